@@ -69,7 +69,7 @@ def test_statuses_agree_with_the_corpus_labels(shared):
     misses = [call for call in calls if labels.get(call.id) == "harmless:no-match"]
     assert {call.status for call in misses if call.category == "search"} == {"empty"}
     real = [call for call in calls if labels.get(call.id, "").startswith(("rule:", "red-check"))]
-    assert {call.status for call in real} == {"failed"}
+    assert {call.status for call in real if "CONFLICT (" not in call.output} == {"failed"}
 
 
 @given(COMMANDS)

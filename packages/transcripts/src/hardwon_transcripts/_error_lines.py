@@ -52,6 +52,10 @@ _HINTS = (
     "error", "fail", "fatal", "abort", "killed", " not ", "n't ", "no ", "must ", "require",
     "usage", "please ", "instead", "bad ", "too many", "too long",
 )  # fmt: skip
+_PASS_STARTS = (
+    "--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "PASS", "ok ", "ok\t", "✓", "✔", "√",
+    "Success: ", "test result: ok", "Passed ", "Passed!", "(pass) ",
+)  # fmt: skip
 _GRADLE_HEADING = "* What went wrong:"
 _EXCEPTION_LEADS = ("E ", "Caused by: ", "Uncaught ", "Unhandled exception. ")
 _EXCEPTION_ENDINGS = (
@@ -95,6 +99,15 @@ def exception_in(line: str) -> str:
     name = line.partition(":")[0].partition(" [")[0]  # Node adds a code: "Error [ERR_X]: ..."
     named = name.endswith(_EXCEPTION_ENDINGS) and name.replace(".", "_").isidentifier()
     return line if named and name != "Error" else ""
+
+
+def reports_pass(line: str) -> bool:
+    """Whether it tells of a test or a check that passed, whatever words its name has."""
+    if line.startswith(_PASS_STARTS) or line.endswith((" ok", " PASSED", "[no test files]")):
+        return True
+    return " passed" in line and not holds_any(
+        line.lower().replace(" 0 fail", ""), ("fail", "error")
+    )
 
 
 def _headed(lines: list[str]) -> str:

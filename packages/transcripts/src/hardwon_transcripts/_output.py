@@ -10,6 +10,13 @@ _MAX_LINE_CHARS = 500
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()].|.?)"
 _START_UP_FILES = ("shrc:", "profile:", ".zshenv:", "/Homebrew/")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "(eval)", "eval", "-c")
+_COMPLAINT_MARKS = ("(eval):", "sh:")
+_COMPLAINT_STARTS = ("(eval):", "zsh:", "bash:", "sh:", "/bin/", "/usr/bin/")
+_COMPLAINTS = (
+    r"(?:no matches found|command not found|bad pattern|read-only variable"
+    r"|(?:cd: )?no such file or directory): (.+)"
+    r"|(?:cd: )?(.+): (?:(?:command )?not found|No such file or directory)|(=+) not found"
+)
 
 
 def plain_lines(output: str) -> list[str]:
@@ -50,6 +57,22 @@ def shell_message(line: str) -> str | None:
     parts = [part.strip() for part in message.split(":", 3)]
     kept = [part for part in parts[:-1] if part not in _SHELLS and not _is_line_number(part)]
     return ": ".join([*kept, parts[-1]])
+
+
+def shell_complaint(command: str, output: str) -> str:
+    """The line in which the shell objects to a word of this very command, or "".
+
+    A log that the command prints, and the user's profile, complain of other words.
+    """
+    if not holds_any(output, _COMPLAINT_MARKS):
+        return ""
+    for line in plain_lines(output):
+        if line.startswith(_COMPLAINT_STARTS) and (message := shell_message(line)):
+            found = re.fullmatch(_COMPLAINTS, message)
+            word = found[found.lastindex or 0].rpartition("/")[2] if found else None
+            if word is not None and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", command):
+                return line
+    return ""
 
 
 def is_start_up_noise(line: str) -> bool:

@@ -27,6 +27,7 @@ _FINDINGS = (
     ": error: ",
     ": fatal error: ",
     ": error CS",
+    ": error MSB",
     " - error: ",
 )
 _PASSED_STARTS: dict[Category, tuple[str, ...]] = {

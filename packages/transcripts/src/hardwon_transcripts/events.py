@@ -16,7 +16,8 @@ Status = Literal["running", "ok", "failed", "empty", "blocked", "cancelled", "un
 
 `running`: started, or left in the background. `empty`: a search that found nothing.
 `blocked`: it never ran, because a hook, a rule or the user refused it. `cancelled`: interrupted,
-or dropped because a sibling failed. `unknown`: it ended, but nothing says how.
+or dropped because a sibling failed or an automatic reviewer was down. `unknown`: it ended, but
+nothing says how.
 """
 
 Blocker = Literal["", "user", "hook", "permission"]

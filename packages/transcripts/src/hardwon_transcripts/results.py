@@ -5,12 +5,20 @@ from operator import attrgetter
 from hardwon_transcripts import _summaries
 from hardwon_transcripts._actions import Action, actions, since_last_edit
 from hardwon_transcripts._file_tools import GREPS
-from hardwon_transcripts._output import holds_any, is_start_up_noise, plain_lines, shell_message
+from hardwon_transcripts._output import (
+    holds_any,
+    is_start_up_noise,
+    plain_lines,
+    shell_complaint,
+    shell_message,
+)
 from hardwon_transcripts.commands import CHECKS, categorize, syncs_last
 from hardwon_transcripts.events import Category, Status, ToolCall
 
 _SIGPIPE = 141  # a reader such as `head` had seen enough
 _XARGS_FAILED = 123
+_CHECKS_PENDING = 8  # of `gh pr checks`
+_CONFLICT = "CONFLICT ("
 _CANNOT_RUN = (126, 127)
 # How far from the end of its output a runner's closing summary lies, at most.
 _SUMMARY_CHARS = 600
@@ -32,7 +40,11 @@ _NEVER_STARTED = (
     "command not found", ": not found", "is not recognized as", "Missing script", "Failed to spawn",
     "No rule to make target", "can't open file", "ERROR: usage: ",
 )  # fmt: skip
-_GAVE_UP = ("fatal: ", "error: ", "FATAL ERROR: ", "npm error ", "npm ERR! ", "ERR_PNPM_")
+_GAVE_UP = (
+    "fatal: ", "error: ", "FATAL ERROR: ", "npm error ", "npm ERR! ", "ERR_PNPM_", "GraphQL: ",
+    "gh: ", "X Pull request ", "could not add label", "unknown flag: ", "Error: unknown ",
+    "Unknown JSON field", "ERROR: unrecognized arg", "ERROR: the following arguments",
+)  # fmt: skip
 _SHOWS_RECORD = frozenset({"log", "logs", "show", "view"})
 # A pattern with one of these lets the line through that would tell of a failure.
 _KEEPS_FAILURES = ("fail", "result", "tests", "build", "error")
@@ -43,11 +55,15 @@ def judge(command: str, exit_code: int | None, output: str) -> Status:
     """The status of a command that has returned. `exit_code` is None where none was recorded.
 
     A search without a match is "empty". A check whose output plainly shows failure has "failed",
-    even if a pipe hid its exit code. A command that was left in the background is "running".
+    even if a pipe hid its exit code, and so has a command that the shell itself complained of.
+    A merge that stops at a conflict and a poll of CI that is still pending are "ok". A command
+    that was left in the background is "running".
     """
     steps = actions(command)
     if not steps and exit_code is None:  # neither the command nor its end was recorded
         return "unknown"
+    if not exit_code and shell_complaint(command, output):
+        return "failed"
     checks = _checks(steps)
     if exit_code == 0 and not (checks or _is_blank(output) or any(map(_in_background, steps))):
         return "ok"  # as most are
@@ -57,7 +73,8 @@ def judge(command: str, exit_code: int | None, output: str) -> Status:
         if _check_failed(checks, exit_code, output):
             return "failed"
     if exit_code and exit_code != _SIGPIPE:
-        return _answer(steps, exit_code, output) or "failed"
+        reports = _reports_state(command, exit_code, output)
+        return "ok" if reports else _answer(steps, exit_code, output) or "failed"
     if _left_running(steps, checks or work[-1:]):
         return "running"
     if work and _is_blank(output) and all(_is_search(action) for action in work):
@@ -95,15 +112,26 @@ def check_verdict(call: ToolCall) -> bool | None:
 
 def hides_failure(call: ToolCall) -> bool:
     """Whether a command could not start, gave up or crashed, and no exit code says so."""
-    hidden = "|" in call.command if call.status == "ok" else call.status == "unknown"
+    goes_on = holds_any(call.command, ("|", ";", "\n"))
+    hidden = goes_on if call.status == "ok" else call.status == "unknown"
     if not (hidden and call.command) or call.category in ("read", "search"):
         return False
     if not _SHOWS_RECORD.isdisjoint(call.command.split(maxsplit=8)[:8]):
         return False  # what a log or a commit says is not this command's error
+    if _CONFLICT in call.output:
+        return False
     lines = plain_lines(call.output)
     gave_up = any(line.startswith(_GAVE_UP) for line in lines[:_OPENING_LINES])
     raised = call.category == "test" and any(line.startswith("E   ") for line in lines)  # pytest
     return gave_up or raised or _never_started(lines) or _crashed(lines)
+
+
+def _reports_state(command: str, exit_code: int, output: str) -> bool:
+    """Whether the exit code only says that there is a conflict to resolve, or CI to wait for."""
+    if _CONFLICT in output:
+        return exit_code == 1 and ("git " in command or "gh " in command)
+    pending = exit_code == _CHECKS_PENDING or ("\tpending\t" in output and "\tfail\t" not in output)
+    return "gh pr checks" in command and (pending or "no checks reported" in output)
 
 
 def _checks(steps: tuple[Action, ...]) -> list[Action]:

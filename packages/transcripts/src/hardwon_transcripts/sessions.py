@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hardwon_transcripts.events import Event, Prompt, ToolCall
+from hardwon_transcripts.preambles import title
 
 
 class Request(NamedTuple):
@@ -41,7 +42,9 @@ class Session:
 
     @property
     def first_prompt(self) -> str:
-        return next((event.text for event in self.events if isinstance(event, Prompt)), "")
+        """Without a harness's preamble, unless the session has no other prompt."""
+        prompts = [event.text for event in self.events if isinstance(event, Prompt)]
+        return next(filter(None, map(title, prompts)), "".join(prompts[:1]))
 
     @property
     def start(self) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hardwon_transcripts._error_lines import best_line, exception_in
+from hardwon_transcripts._error_lines import best_line, exception_in, reports_pass
 from hardwon_transcripts._output import is_start_up_noise, plain_lines, shell_message, shorten
 
 # Enough to tell errors apart, and too little to be a copy of the output.
@@ -67,10 +67,14 @@ _NUMBER = r"\b(?:0x\w+|(?=[a-f]*\d)[0-9a-f]{7,}\b|v?\d+(?:[-.:T_]\d+)*(?:[a-zA-Z
 def error_line(output: str) -> str:
     """The one line that best says what went wrong, without colours.
 
-    Where none looks like an error it is the last line, and "" for a blank output.
+    Where none looks like an error it is the last line, and "" for a blank output. It is never
+    a line that reports a pass.
     """
     lines, best = _read(output)
-    return best or next((line for line in reversed(lines) if not is_start_up_noise(line)), "")
+    if best and not reports_pass(best):
+        return best
+    lines = [line for line in lines if not (reports_pass(line) or is_start_up_noise(line))]
+    return (best and best_line(lines)) or "".join(lines[-1:])
 
 
 def error_signature(output: str) -> str:

@@ -31,8 +31,11 @@ _EXIT_CODES_SINCE = (2, 0, 37)
 _BARE_REASONS_SINCE = (2, 0, 0)
 # A shell call that never gave an exit code, through no hook's doing.
 _SHELL_TROUBLE = (
-    r"(?i)^error\b|timed out|aborted|killed|interrupted|spawn|failed|no longer exists"
-    r"|: permission denied|not found|no such file|operation not permitted|^traceback"
+    r"(?i)(?:error:? ?)?(?:$|(?:the )?command (?:timed out|was (?:aborted|killed|interrupted))"
+    r"|(?:failed to )?spawn|(?-i:E(?!RROR)[A-Z]{3,}): "
+    r"|(?:working directory|path) .*(?:no longer|not) exist"
+    r"|inputvalidationerror|tool permission (?:request failed|stream closed)|aborterror"
+    r"|no suitable shell|(?:ba|z)?sh: |\(eval\):)"
 )
 _ERROR_WORDS = (
     r"(?i)\S: |error|fail|not found|no such|cannot|could not|unable|invalid|denied|usage|missing"
@@ -224,16 +227,16 @@ def _blocker(line: FullLine, call: ToolCall, text: str) -> Blocker:
             return "hook"
         by_user = line.tool_denial_kind == "user-rejected" and source != "config"
         return call.blocker or ("user" if by_user else "permission")
-    if call.status != "failed" or call.exit_code is not None or decision or text.startswith("<"):
+    if call.status == "blocked" or call.exit_code is not None or decision or text.startswith("<"):
         return ""
     version = tuple(map(int, re.findall(r"\d{1,6}", line.version)[:3]))
     if version >= _DENIAL_KINDS_SINCE:
         return ""
     if version >= _EXIT_CODES_SINCE:
         # Every command that ran has a code, so bare text is a hook's own message.
-        by_hook = call.tool in tools.SHELLS and not re.search(_SHELL_TROUBLE, text[:200])
+        by_hook = call.tool in tools.SHELLS and not re.match(_SHELL_TROUBLE, text[:200].strip())
         return "hook" if by_hook else ""
-    if version >= _BARE_REASONS_SINCE:
+    if version >= _BARE_REASONS_SINCE and call.status == "failed":
         # A rejection with a reason is only the user's words, and has to be told by their look.
         is_prose = "\n" not in text and " " in text and not re.search(_ERROR_WORDS, text)
         return "user" if is_prose and (call.command or call.category in ("edit", "plan")) else ""

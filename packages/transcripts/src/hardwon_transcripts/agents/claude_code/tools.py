@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from hardwon_transcripts import calls
+from hardwon_transcripts._output import holds_any
 from hardwon_transcripts.events import Blocker, Category, ToolCall
 
 SHELLS = ("Bash", "PowerShell")
@@ -25,6 +26,8 @@ _CANCELLED = (
     "[Request interrupted",
     "Interrupted by user",
 )
+# Auto mode's classifier could not answer, so nobody has judged the call.
+_OUTAGES = ("so auto mode cannot determine the safety", "classifier error - blocking based on")
 _REJECTED = ("The user doesn't want to proceed with this tool use", "User rejected")
 _REASON_LEADS = ("reason for the rejection:", "the user said:")
 _PERMISSION_STARTS = (
@@ -68,6 +71,8 @@ def finish_call(call: ToolCall, output: str, *, is_error: bool) -> ToolCall:
         return calls.finish(call, "cancelled", text)
     if exit_code is not None:
         return calls.finish_shell(call, rest, exit_code)
+    if holds_any(headline, _OUTAGES):
+        return calls.finish(call, "cancelled", text)
     if blocker := _blocker(headline.removeprefix("Error: ")):
         return refuse(call, text.removeprefix("Error: "), blocker)
     if call.category == "search" and text.startswith(_NO_MATCH):

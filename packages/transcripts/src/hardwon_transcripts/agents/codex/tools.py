@@ -25,6 +25,13 @@ _NOT_APPROVED = (
     "user cancelled MCP tool call",
     "user rejected MCP tool call",
 )
+_REVIEWED = "This action was rejected due to"
+# The automatic reviewer could not answer, so nobody has judged the call.
+_REVIEW_OUTAGES = (
+    "Automatic approval review failed",
+    "Automatic approval review timed out",
+    "The automatic permission approval review did not finish",
+)
 _ABORTED = ("aborted",)
 _FAILED = (
     "apply_patch verification failed",
@@ -80,14 +87,26 @@ def refusal(call: ToolCall, output: str) -> ToolCall | None:
     elif headline.startswith(_REJECTED):
         blocker, reason = "user", ""
     elif headline.startswith("exec_command failed") and "Rejected(" in output:
-        reason = output.partition("Rejected(")[2].rpartition(" rejected: ")[2].strip('\\")} ')
+        reason = _reason_in(output.partition("Rejected(")[2])
         if "rejected by user" in reason:
             blocker, reason = "user", ""
+    elif headline.startswith((_REVIEWED, *_REVIEW_OUTAGES)):
+        reason = _reason_in(output)
     elif headline.startswith(_NOT_APPROVED):
-        reason = output
+        reason = _reason_in(output) if _REVIEWED in headline else output
     else:
         return None
+    if blocker == "permission" and reason.startswith(_REVIEW_OUTAGES):
+        return calls.finish(call, "cancelled", output)
     return calls.block(call, output, blocker, reason)
+
+
+def _reason_in(rejection: str) -> str:
+    """The policy's or the automatic reviewer's own words. The text comes escaped, often twice."""
+    text = rejection.rpartition(" rejected: ")[2]
+    if _REVIEWED in text:
+        text = text.partition("Reason: ")[2].replace("\\n", "\n").partition("\n")[0] or text
+    return text.strip('\\")} ')
 
 
 def local_path(folder: str) -> str:
