@@ -6,9 +6,7 @@ from collections import Counter
 import pytest
 
 from command_line import hardwon_json
-from hardwon_reflect._digest import Digest
 from hardwon_reflect.analysis import analyze
-from hardwon_reflect.occurrences import occurrences
 from hardwon_reflect.signals import measure
 from hardwon_transcripts.reader import Reading, Source
 
@@ -118,6 +116,26 @@ def test_the_drafts_carry_the_fixes_that_the_labels_expect(shared, sessions):
     labels = load(shared / "corpus/failure-labels.json")["failures"]
     preventable = {label["callId"] for label in labels if label["label"].startswith("rule:")}
     assert all(preventable & {e.call_id for e in draft.examples} for draft in fixes.values())
-    # That holds for the fixes that were seen only once, and so made no draft, too.
-    fixed = [o for session in sessions for o in occurrences(Digest(session)) if o.fix]
-    assert len([o for o in fixed if o.example.call_id not in preventable]) <= 1
+
+
+@pytest.mark.parametrize(
+    ("case", "rules"),
+    [
+        ("auto-mode-outage", []),
+        ("codex-review-outage", []),
+        ("reviewer-denial-wording", ["You need approval for running `git push`"]),
+        ("gtimeout-rule", ["Do not use `timeout` or `gtimeout`: they are not installed"]),
+        ("zsh-equals", ["Quote words that start with `=`"]),
+        ("zsh-glob-piped", ["Quote arguments that contain wildcards"]),
+        ("zsh-path-variable", ["Do not name a shell variable `path`"]),
+        ("zsh-status", ["Do not name a shell variable `status`"]),
+    ],
+)
+def test_a_reported_case_gives_its_rule_and_no_other_draft(shared, case, rules):
+    folder = shared / "reports" / case
+    sources = "--transcripts", folder / "claude/projects", "--codex-home", folder / "codex"
+    found = hardwon_json("reflect", "--global", "--no-write", "--since", "2020-01-01", *sources)
+    assert len(found["drafts"]) == len(rules)
+    for draft, rule in zip(found["drafts"], rules, strict=True):
+        assert draft["ready"]
+        assert draft["rule"].startswith(rule)

@@ -20,6 +20,31 @@ def struggle(cwd, agent=Claude, **options):
     )
 
 
+def test_the_report_opens_with_what_the_rules_are_worth_and_never_recommends_a_lead(project):
+    for _ in range(2):
+        Claude(project).shell("./seed.sh", "Error: no catalogue", 1).write()
+    assert "lesson add" not in hardwon("reflect").stdout
+    for _ in range(2):
+        slip = Claude(project).shell("python a.py", "zsh: command not found: python", 127)
+        slip.shell("python3 a.py").write()
+    rule, lead = hardwon_json("reflect")["drafts"]
+    text = hardwon("reflect").stdout
+    assert text.startswith("1 rule would have spared 2 failed calls in 2 sessions.")
+    assert text.index(rule["id"]) < text.index(lead["id"])
+    assert f"lesson add --draft {rule['id']} --apply" in text
+
+    (project / "CLAUDE.md").write_text("Use `python3`, not `python`.", encoding="utf-8")
+    assert "still being broken\nCLAUDE.md: Use `python3`" in hardwon("reflect").stdout
+    assert [draft["id"] for draft in hardwon_json("reflect")["drafts"]] == [lead["id"]]
+
+
+def test_the_demo_shows_a_rule_of_each_source_and_a_lead():
+    drafts = hardwon_json("demo")["drafts"]
+    kinds = {draft["kind"] for draft in drafts if draft["ready"]}
+    assert kinds == {"command", "path", "tool", "check", "blocked", "said"}
+    assert not drafts[-1]["ready"]
+
+
 def test_reflect_covers_this_project_and_the_last_thirty_days(project):
     (project / "web").mkdir()
     first, second = struggle(project), struggle(project / "web", Codex)

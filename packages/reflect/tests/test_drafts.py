@@ -108,7 +108,7 @@ def test_the_users_reason_is_the_rule_once_it_recurs():
     )
     [draft] = drafts(others)
     assert (draft.kind, draft.has_fix, draft.count) == ("blocked", True, 3)
-    assert "use pnpm" in draft.rule
+    assert draft.rule == "Use pnpm."
 
 
 def test_unrelated_reasons_are_listed_and_none_becomes_the_rule():
@@ -166,19 +166,6 @@ BLOCKS = {
         [denial("cat .env 2>&1 | head -3", "Private")],
         "Avoid running `cat .env`: that is blocked here (`Private`).",
     ),
-    "each reason beside its command": (
-        [denial("terraform apply -no-color", "CI deploys"), denial("npm publish", "CI releases")],
-        "Avoid running `terraform apply`: that is blocked here (`CI deploys`). "
-        "Avoid running `npm publish`: that is blocked here (`CI releases`).",
-    ),
-    "the programs that need approval": (
-        [
-            refusal('curl -s "localhost/?q=1"', "This command requires approval"),
-            refusal("date | tee log.txt", PART + "tee log.txt"),
-        ],
-        "You need approval for running `curl` or `tee`: "
-        "if none is given, say so, and do not try another way.",
-    ),
     "no command, if the place was at fault": (
         [refusal("ls -la /etc", OUTSIDE)],
         "Keep to the project's folder: files outside it are blocked.",
@@ -204,6 +191,36 @@ def test_a_rule_for_blocks_names(acts, rule):
     for act in acts:
         repeat(3, act, transcript)
     assert [draft.rule for draft in drafts(transcript)] == [rule]
+
+
+def test_each_obstacle_is_a_draft_of_its_own():
+    transcript = repeat(3, denial("terraform apply -no-color", "CI deploys"))
+    found = drafts(repeat(3, denial("npm publish", "CI releases"), transcript))
+    assert {draft.rule for draft in found if draft.ready} == {
+        "Avoid running `terraform apply`: that is blocked here (`CI deploys`).",
+        "Avoid running `npm publish`: that is blocked here (`CI releases`).",
+    }
+
+
+def test_a_missing_approval_is_a_rule_only_if_several_sessions_met_it():
+    act = refusal("date | tee log.txt", PART + "tee log.txt")
+    assert [draft.ready for draft in drafts(repeat(3, act))] == [False]
+    [draft] = drafts(repeat(1, act))
+    assert draft.rule.startswith("You need approval for running `tee`: if none is given")
+
+
+def test_a_hook_that_blocks_only_some_uses_bans_none():
+    transcript = repeat(3, denial("git commit -m x", "BLOCKED: Put the ticket in the message."))
+    [draft] = drafts(repeat(4, lambda t: t.shell("git commit -m 'T-1 x'"), transcript))
+    assert draft.rule == (
+        "When running `git commit`, keep to what a hook enforces: `Put the ticket in the message.`."
+    )
+
+
+@pytest.mark.parametrize("remark", ["too slow.", "main is clean", "don't change this one yet"])
+def test_a_remark_on_declining_is_no_policy(remark):
+    found = drafts(*(Claude("/app").rejected("make e2e", remark) for _ in range(3)))
+    assert [draft.ready for draft in found] == [False]
 
 
 def test_a_password_that_a_hook_repeats_is_not_named():
@@ -350,7 +367,7 @@ def test_a_worktrees_agents_file_is_the_target(project, tmp_path):
 
 
 def unquoted(transcript):
-    transcript.shell("cat app/(a)/p.tsx", "zsh: no matches found: app/(a)/p.tsx", 1)
+    transcript.shell("cat app/(a)/p.tsx", "bash: syntax error near unexpected token `('", 2)
     return transcript.shell("cat 'app/(a)/p.tsx'")
 
 

@@ -129,7 +129,7 @@ BROKEN = {
     "merge conflict": SAMPLE.replace(RULE, f"<<<<<<< HEAD\n{RULE}\n=======\nx\n>>>>>>> b"),
     "a field twice": SAMPLE.replace("kind:", "verdict: helped\nkind:"),
     "verdict: Input should be": SAMPLE.replace("unknown", "maybe"),
-    "newer hardwon": SAMPLE.replace("version: 1", "version: 2"),
+    "newer hardwon": SAMPLE.replace("version: 1", "version: 3"),
     "version: should be": SAMPLE.replace("version: 1", "version: one"),
     'no section "## Rule"': SAMPLE.replace("## Rule", "## Law"),
     'two sections "## Rule"': SAMPLE + "## Rule\n",

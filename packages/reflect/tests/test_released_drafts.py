@@ -52,7 +52,7 @@ SCENES = {
                          "bash: -c: line 1: syntax error near unexpected token `('",
                          "cat 'app/(a)/p.tsx'"),
     "a folder that drifted": retry("cd web && ls", "(eval):cd:1: no such file or directory: web",
-                                   "cd /app && ls"),
+                                   "cd /app/web && ls"),
     "an option to add": retry("cargo run", "error: use the `--bin` option to specify a binary",
                               "cargo run --bin server"),
     "an option to drop": retry("cargo test --lib", "error: no library targets found in package `a`",

@@ -213,7 +213,7 @@ def test_a_file_that_programs_read_is_no_target(project, home, target):
 
 def test_a_newer_lesson_is_left_untouched(project):
     add()
-    replace(LESSON, "version: 1", "version: 2")
+    replace(LESSON, "version: 1", "version: 3")
     with pytest.raises(ReflectError, match="newer hardwon"):
         do(actions.plan_removal, "use-pnpm")
 

@@ -1,27 +1,21 @@
 """What the signals, the drafts and the tallies all ask of a session, worked out once."""
 
-from functools import cached_property
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property, partial
+from operator import attrgetter
+from typing import TypeVar
 
-from hardwon_reflect import excerpts, tuning
+from hardwon_reflect import _evidence, tuning
 from hardwon_reflect._edits import searches_before_edit
-from hardwon_reflect.fixes.failures import Failure, failures
-from hardwon_reflect.refusals import refused
-from hardwon_transcripts.events import HookReport, ToolCall
+from hardwon_reflect._fixes.failures import Failure, failures
+from hardwon_reflect._sightings import Name, Sighting
+from hardwon_transcripts.attribution import relative_path
+from hardwon_transcripts.events import HookReport, Prompt, ToolCall
 from hardwon_transcripts.sessions import Session
 
-
-class Block(NamedTuple):
-    """A call that was refused or objected to. Only `call` is not redacted."""
-
-    call: ToolCall
-    subject: str
-    reason: str
-
-    @classmethod
-    def of(cls, call: ToolCall, session: Session, reason: str) -> "Block":
-        subject = excerpts.one_line(refused(call, session, reason), tuning.SUBJECT_CHARS)
-        return cls(call, subject, excerpts.one_line(reason))
+_Detail = TypeVar("_Detail")
+_TIME = attrgetter("time")
 
 
 class Digest:
@@ -35,9 +29,77 @@ class Digest:
 
     @cached_property
     def failures(self) -> list[Failure]:
+        """Of shell commands, whether or not an exit code showed it."""
         return failures(self.commands, self.session)
 
     @cached_property
-    def blocks(self) -> list[Block]:
-        blocked = (call for call in self.calls if call.status == "blocked")
-        return [Block.of(call, self.session, call.reason) for call in blocked]
+    def tool_failures(self) -> list[ToolCall]:
+        """Of every tool but the shell."""
+        return [call for call in self.calls if call.status == "failed" and not call.command]
+
+    @cached_property
+    def blocked(self) -> list[ToolCall]:
+        return [call for call in self.calls if call.status == "blocked"]
+
+    @cached_property
+    def worked(self) -> list[ToolCall]:
+        failed = {id(failure.call) for failure in self.failures}
+        return [call for call in self.calls if call.status == "ok" and id(call) not in failed]
+
+    @cached_property
+    def prompts(self) -> list[Prompt]:
+        return [event for event in self.session.events if isinstance(event, Prompt)]
+
+    @cached_property
+    def top_names(self) -> set[str]:
+        """The files and folders in the project's root that the session came across."""
+        places = {
+            (path, "" if path[:1] == "/" else call.cwd)
+            for call in self.worked
+            for path in call.paths
+        }
+        places |= {(call.cwd, "") for call in self.calls}
+        paths = (relative_path(path, self.session, cwd) for path, cwd in places)
+        return {path.partition("/")[0] for path in paths if path}
+
+    def after(self, call: ToolCall) -> Sequence[ToolCall]:
+        """The calls among which a fix of this one may be."""
+        start = self._positions[id(call)] + 1
+        return self.calls[start : start + tuning.FIX_WITHIN_CALLS]
+
+    def cost(self, start: float, end: float) -> int:
+        """The tokens of the requests after `start` and up to `end`; of one request at least."""
+        requests = self.session.requests
+        first = bisect_right(requests, start, key=_TIME)
+        last = max(bisect_right(requests, end, key=_TIME), first + 1)
+        return sum(request.tokens for request in requests[first:last])
+
+    def sighting(
+        self,
+        name: Name,
+        detail: _Detail,
+        call: ToolCall,
+        error: str,
+        *,
+        about: str = "",
+        worked: ToolCall | None = None,
+    ) -> Sighting[_Detail]:
+        """Of a call that went wrong. `about` is a word of the step that did, if it has several."""
+        session = self.session
+        example = partial(
+            _evidence.example,
+            session.id,
+            call.id,
+            _evidence.shown(call, session),
+            _evidence.error_of(call, error),
+            _evidence.shown(worked, session, beside=call) if worked else "",
+            about,
+        )
+        programs = _evidence.programs(call, worked)
+        tokens = self.cost(call.time, call.time)
+        where = session.agent, session.id, call.time
+        return Sighting(name, detail, *where, example, call.id, 1, tokens, programs, bool(worked))
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(call): position for position, call in enumerate(self.calls)}

@@ -6,7 +6,7 @@ from hardwon_reflect._lesson_files import MAX_LESSON_BYTES
 from hardwon_reflect.blocks import has_marker
 from hardwon_reflect.text import BOM, encoding_of, fenced, has_conflict, split_lines
 
-VERSION = 1
+VERSION = 2  # the newest that is read. It differs from 1 only in having more kinds
 MAX_TEXT_CHARACTERS = 2000  # of a rule or a title: the agent reads a rule in every session
 
 ID = r"\w[\w.-]*"

@@ -1,99 +1,219 @@
-"""Collects the problems of many sessions, and drafts a lesson for each one that recurs."""
+"""Collects the sightings of many sessions, and drafts a lesson for each problem that recurs."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from hardwon_reflect import excerpts
+from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._digest import Digest
-from hardwon_reflect.mistakes import Footprint, footprint_of, tally
-from hardwon_reflect.occurrences import Occurrence, occurrences
-from hardwon_reflect.problems import Problem, commonest, draft_id, problems
-from hardwon_reflect.proposals import propose
-from hardwon_reflect.records import HOOK_SETTINGS, Draft, Mistake
+from hardwon_reflect._history import History
+from hardwon_reflect._instructions import Instructions
+from hardwon_reflect._kinds import kinds
+from hardwon_reflect._problems import Found, problems, shared_problems
+from hardwon_reflect._sightings import Project, Sighting, commonest, draft_id, grouped, mark
+from hardwon_reflect.mistakes import Footprint, footprint_of, sightings_in, tally
+from hardwon_reflect.phrases import count, times
+from hardwon_reflect.records import HOOK_SETTINGS, Draft, DraftKind, Example, Mistake
 from hardwon_transcripts.projects import find_checkout
 
 _MOST_KEYS = 20
+_EXAMPLES_COMPARED = 8
 
 Settled = Callable[[str], Set[str]]
 """Gives the ids of the drafts that have been saved or dismissed for a `Draft.project`."""
 
 
+class Shortlist(NamedTuple):
+    drafts: list[Draft]  # the ready ones, then the best leads
+    more_leads: int
+    written: list[Draft]  # rules that an instruction file has, and that were broken all the same
+
+
+def shortlist(drafts: Sequence[Draft]) -> Shortlist:
+    """What to show of the drafts that wait for a decision, in the order in which they came."""
+    leads = [draft for draft in drafts if not draft.ready and not draft.written_in]
+    last = [draft for draft in leads if kinds()[draft.kind].last][: tuning.LEADS // 2]
+    first = [draft for draft in leads if not kinds()[draft.kind].last][: tuning.LEADS - len(last)]
+    return Shortlist(
+        [*(draft for draft in drafts if draft.ready), *first, *last],
+        len(leads) - len(first) - len(last),
+        [draft for draft in drafts if draft.written_in],
+    )
+
+
+class _Notes:
+    """The little that is kept of one project's sessions."""
+
+    def __init__(self, project: str) -> None:
+        self.sightings: dict[DraftKind, list[Sighting[Any]]] = defaultdict(list)
+        self.history = History(project)
+        self.footprints: list[Footprint] = []
+        self.folders = {project}
+
+
 class Drafter:
-    """Takes sessions one by one, and keeps only a little of each."""
+    """Takes sessions one by one."""
 
     def __init__(self) -> None:
-        self._occurrences: dict[str, list[Occurrence]] = defaultdict(list)
-        self._footprints: dict[str, list[Footprint]] = defaultdict(list)
-        self._folders: dict[str, set[str]] = defaultdict(set)
+        self._notes: dict[str, _Notes] = {}
+        self._instructions: dict[str, Instructions] = {}
 
     def add(self, digest: Digest) -> None:
-        session = digest.session
-        self._occurrences[session.project] += occurrences(digest)
-        self._footprints[session.project].append(footprint_of(digest))
-        self._folders[session.project].add(session.cwd)
+        session, found = digest.session, sightings_in(digest)
+        notes = self._notes.get(session.project) or _Notes(session.project)
+        self._notes[session.project] = notes
+        for kind, sightings in found.items():
+            notes.sightings[kind] += sightings
+        notes.history.add(session, digest.worked)
+        notes.history.errors.update(failure.signature for failure in digest.failures)
+        notes.footprints.append(footprint_of(digest, found))
+        notes.folders.add(session.cwd)
 
     def drafts(self, settled: Settled | None = None) -> list[Draft]:
-        """The costliest first. A problem of several projects is one draft, for the home folder."""
-        by_id: dict[str, list[tuple[str, Problem]]] = defaultdict(list)
-        for project, found in sorted(self._occurrences.items()):
-            ids = settled(excerpts.place(project)) if settled else set()
-            for problem in problems(project, found, ids):
-                by_id[draft_id(problem.kind, problem.names[0])].append((project, problem))
-        drafts = (draft for alike in by_id.values() for draft in self._draft_alike(alike))
-        return sorted(drafts, key=lambda draft: (-draft.tokens, -draft.calls, draft.id))
+        """The ready ones, costliest first, then the leads, the most widespread first.
 
-    def _draft_alike(self, alike: Sequence[tuple[str, Problem]]) -> Iterator[Draft]:
-        projects = list(dict.fromkeys(project for project, _ in alike))
-        if alike[0][1].kind == "code_map":
-            yield from (self._draft(problem, [project]) for project, problem in alike)
-        elif len(projects) > 1 or any(problem.recurs for _, problem in alike):
-            names = dict.fromkeys(name for _, problem in alike for name in problem.names)
-            found = [occurrence for _, problem in alike for occurrence in problem.occurrences]
-            largest = max((problem for _, problem in alike), key=lambda p: len(p.occurrences))
-            yield self._draft(replace(largest, names=(*names,), occurrences=found), projects)
+        A problem of several projects is one draft, for the home folder.
+        """
+        found: list[Found] = []
+        for folder, notes in sorted(self._notes.items()):
+            ids = settled(excerpts.place(folder)) if settled else set()
+            found += problems(notes.sightings, Project(folder, notes.history, ids))
+        everything = {folder: (n.sightings, n.history) for folder, n in self._notes.items()}
+        found += shared_problems(everything)
+        alike = grouped(found, lambda one: draft_id(one.kind, one.problem.name))
+        merged = sorted((one for group in alike.values() for one in _merged(group)), key=_order)
+        counted: set[tuple[str, str]] = set()
+        return [self._draft(one, counted) for one in merged]
 
-    def _draft(self, problem: Problem, projects: Sequence[str]) -> Draft:
-        found = sorted(problem.occurrences, key=lambda occurrence: occurrence.time)
-        seen = [session for project in projects for session in self._footprints[project]]
-        agents = sorted({occurrence.agent for occurrence in found})
-        own_id, *aliases = (draft_id(problem.kind, name) for name in problem.names[:_MOST_KEYS])
-        mistake = Mistake(
-            kind=problem.kind,
-            keys=tuple(commonest(key for o in found for key in o.keys)[:_MOST_KEYS]),
-            programs=tuple(commonest(name for o in found for name in o.programs)[:_MOST_KEYS]),
-        )
-        if len(projects) > 1:
-            target = _own_target(problem, agents)
-        else:
-            folders = (projects[0], *self._folders[projects[0]])
-            target = _project_target(problem, folders, {session.agent for session in seen})
+    def _draft(self, found: Found, counted: set[tuple[str, str]]) -> Draft:
+        """`counted` holds the failed calls that earlier ready drafts would have spared."""
+        kind, problem, projects = found.kind, found.problem, found.projects
+        sightings = sorted(problem.sightings, key=lambda sighting: sighting.time)
+        seen = [session for project in projects for session in self._notes[project].footprints]
+        sessions = tuple(dict.fromkeys(sighting.session for sighting in sightings))
+        agents = sorted({sighting.agent for sighting in sightings})
+        named = (draft_id(kind, name) for name in (problem.name, *problem.other_names))
+        own_id, *aliases = list(dict.fromkeys([*named, *found.former]))[:_MOST_KEYS]
+        programs = commonest(name for sighting in sightings for name in sighting.programs)
+        mistake = Mistake(kind=kind, keys=self._keys(found), programs=(*programs[:_MOST_KEYS],))
+        written_in = self._file_with(found) if problem.rule else ""
+        ready = problem.ready and not written_in
+        failed = {(s.session, s.call) for s in sightings if s.call and ready} - counted
+        counted |= failed
+        often = f"{times(len(sightings))} in {count(len(sessions), 'session')}"
+        usual = "Tell the agent." if problem.rule else "No fix was seen. Write down what works."
         return Draft(
             id=own_id,
             aliases=tuple(aliases),
-            kind=problem.kind,
-            **propose(problem)._asdict(),
-            target=target,
+            kind=kind,
+            title=problem.title,
+            happened=problem.happened.replace("{often}", often, 1),
+            change=problem.change or usual,
+            rule=problem.rule,
+            ready=ready,
+            written_in=written_in,
+            target=self._target(found, agents, {session.agent for session in seen}),
             project=excerpts.place(projects[0]) if len(projects) == 1 else "",
             projects=tuple(map(excerpts.place, projects)),
-            sessions=tuple(map(excerpts.one_line, dict.fromkeys(o.session for o in found))),
+            sessions=tuple(map(excerpts.one_line, sessions)),
             agents=tuple(agents),
-            has_fix=problem.fix is not None,
-            count=len(found),
-            calls=sum(occurrence.calls for occurrence in found),
-            tokens=sum(occurrence.tokens for occurrence in found),
-            examples=problem.examples,
+            has_fix=problem.ready,
+            count=len(sightings),
+            spared=len(failed),
+            last_seen=sightings[-1].time,
+            calls=sum(sighting.calls for sighting in sightings),
+            tokens=sum(sighting.tokens for sighting in sightings),
+            examples=_examples(sightings),
             mistake=mistake,
             before=tally(mistake, seen),
         )
 
+    def _keys(self, found: Found) -> tuple[str, ...]:
+        """A hook gives the rule at each signature, so one that other problems share is left out."""
+        sightings = found.problem.sightings
+        if found.problem.keys is not None:
+            return found.problem.keys[:_MOST_KEYS]
+        everywhere = [self._notes[project].history.errors for project in found.projects]
+        signatures = [
+            signature
+            for signature, own in Counter(s.signature for s in sightings).most_common()
+            if signature and own >= tuning.OWN_SHARE * sum(seen[signature] for seen in everywhere)
+        ]
+        marks = [mark(found.kind, name) for name in commonest(s.name for s in sightings)]
+        return (*signatures[: _MOST_KEYS // 2], *marks[: _MOST_KEYS // 2])
 
-def _project_target(problem: Problem, folders: Iterable[str], agents: set[str]) -> str:
-    if problem.kind == "failing_hook":
-        return HOOK_SETTINGS
-    only_claude = agents == {"claude-code"}
-    return "CLAUDE.md" if only_claude and not any(map(_has_agents_file, folders)) else "AGENTS.md"
+    def _file_with(self, found: Found) -> str:
+        """The instruction file that has the rule. Of several projects, each must have it."""
+        files = []
+        for project in found.projects:
+            if project not in self._instructions:
+                here = self._notes[project].history.is_here
+                self._instructions[project] = Instructions(Path(project) if here else None)
+            files.append(
+                self._instructions[project].file_with(found.problem.rule, found.problem.terms)
+            )
+        return excerpts.place(files[0]) if all(files) else ""
+
+    def _target(self, found: Found, met_it: Sequence[str], in_use: Set[str]) -> str:
+        if found.projects[1:]:
+            own = "~/.codex/AGENTS.md" if list(met_it) == ["codex"] else "~/.claude/CLAUDE.md"
+            return f"~/{HOOK_SETTINGS}" if found.kind == "failing_hook" else own
+        if found.kind == "failing_hook":
+            return HOOK_SETTINGS
+        has_agents_file = any(map(_has_agents_file, self._notes[found.projects[0]].folders))
+        return "CLAUDE.md" if in_use == {"claude-code"} and not has_agents_file else "AGENTS.md"
+
+
+def _merged(alike: Sequence[Found]) -> Iterator[Found]:
+    """Problems with one id, from several projects. Local ones stay apart, under new ids."""
+    if alike[0].problem.local:
+        yield alike[0]
+        for one in alike[1:]:
+            name, folder = one.problem.name, os.path.basename(one.projects[0])
+            others = (name, *one.problem.other_names)
+            yield one._replace(
+                problem=replace(one.problem, name=(*name, folder), other_names=others)
+            )
+        return
+    best = max(alike, key=lambda one: (one.problem.ready, len(one.problem.sightings)))
+    problem = replace(
+        best.problem,
+        sightings=[*{id(s): s for one in alike for s in one.problem.sightings}.values()],
+        other_names=tuple(name for one in alike for name in one.problem.other_names),
+    )
+    projects = sorted({project for one in alike for project in one.projects})
+    yield Found(best.kind, problem, (*projects,), tuple(id_ for one in alike for id_ in one.former))
+
+
+def _order(found: Found) -> tuple[object, ...]:
+    problem = found.problem
+    spread = 0 if problem.ready else len({sighting.session for sighting in problem.sightings})
+    tokens = sum(sighting.tokens for sighting in problem.sightings)
+    last = kinds()[found.kind].last
+    return (
+        not problem.ready,
+        last,
+        problem.weak,
+        -spread,
+        -tokens,
+        -len(problem.sightings),
+        problem.name,
+    )
+
+
+def _examples(sightings: Iterable[Sighting[Any]]) -> tuple[Example, ...]:
+    """One for each session at first. Those that show a fix lead, and short before long."""
+    turns = grouped(sightings, lambda sighting: sighting.session).values()
+    ordered = sorted(
+        ((turn, sighting) for own in turns for turn, sighting in enumerate(own)),
+        key=lambda pair: (not pair[1].has_fix, pair[0], -pair[1].time),
+    )
+    examples = [sighting.evidence() for _, sighting in ordered[:_EXAMPLES_COMPARED]]
+    examples.sort(key=lambda example: (not example.worked, not example.error, len(example.failed)))
+    return tuple(examples[: tuning.EXAMPLES])
 
 
 def _has_agents_file(folder: str) -> bool:
@@ -102,9 +222,3 @@ def _has_agents_file(folder: str) -> bool:
         return False
     tree, _ = find_checkout(folder) or (folder, folder)
     return os.path.isfile(os.path.join(tree, "AGENTS.md"))
-
-
-def _own_target(problem: Problem, agents: Sequence[str]) -> str:
-    if problem.kind == "failing_hook":
-        return f"~/{HOOK_SETTINGS}"
-    return "~/.codex/AGENTS.md" if list(agents) == ["codex"] else "~/.claude/CLAUDE.md"

@@ -27,8 +27,10 @@ _MAX_YAML_DEPTH = 10  # ours has two levels, and the parser recurses
 _PARSED_LESSONS_KEPT = 2048  # a command looks at a folder several times, and YAML is slow
 
 _PLAIN_FIELDS = {"target", "verdict", "saved", "applied", "project", "seen_in", "draft", "aliases"}
-# The example of any other kind is the user's first prompt, which is not for committing.
-_QUOTED_KINDS = ("command", "blocked", "stop_hook", "failing_hook")
+# The example of these is the user's first prompt, which is not for committing.
+_UNQUOTED_KINDS = ("code_map", "long_task")
+# A teammate's older hardwon reads these. At any other kind, it must ask for an upgrade.
+_KINDS_OF_VERSION_1 = ("command", "blocked", "stop_hook", "failing_hook", "code_map", "long_task")
 
 
 class Lesson(Record):
@@ -139,14 +141,15 @@ def fault_in(text: str) -> str:
 
 def render(lesson: Lesson, examples: Sequence[Example] = ()) -> bytes:
     """The content of a new lesson file."""
+    kind = lesson.mistake and lesson.mistake.kind
     fields = {
-        "version": VERSION,
+        "version": VERSION if kind and kind not in _KINDS_OF_VERSION_1 else 1,
         **lesson.model_dump(include=_PLAIN_FIELDS),
         **(lesson.mistake.model_dump() if lesson.mistake else {}),
         "before": lesson.before,
     }
     front = "".join(f"{key}:{_yaml(value)}\n" for key, value in fields.items() if value)
-    quoted = examples if lesson.mistake and lesson.mistake.kind in _QUOTED_KINDS else ()
+    quoted = examples if kind and kind not in _UNQUOTED_KINDS else ()
     parts = [
         f"---\n{front}---",
         f"# {lesson.title}",

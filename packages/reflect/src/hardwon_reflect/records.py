@@ -2,9 +2,21 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
-DraftKind = Literal["command", "blocked", "stop_hook", "failing_hook", "code_map", "long_task"]
+DraftKind = Literal[
+    "command",
+    "path",
+    "tool",
+    "check",
+    "blocked",
+    "said",
+    "stop_hook",
+    "failing_hook",
+    "code_map",
+    "long_task",
+]
+"""The registry of kinds: each is the module of that name in `_kinds`."""
 
 HOOK_SETTINGS = ".claude/settings.json"
 """The target of a `failing_hook` draft. A lesson records it and never edits it."""
@@ -18,7 +30,7 @@ class Mistake(Record):
     """What it takes to recognise a draft's problem in other sessions."""
 
     kind: DraftKind
-    keys: tuple[str, ...] = ()  # error signatures; or what was blocked, the hook, or its message
+    keys: tuple[str, ...] = ()  # error signatures, what was blocked, a hook, or `seen:` and an id
     programs: tuple[str, ...] = ()  # a session that ran one of these had the chance to make it
 
 
@@ -49,15 +61,27 @@ class Draft(Record):
     happened: str  # what went wrong, in a sentence or two
     change: str  # what to change
     rule: str  # one line for the instruction file; empty where the user must supply the fix
+    ready: bool = False  # we stand behind the rule. Otherwise it is a lead, which needs your words
+    written_in: str = ""  # the instruction file that has this rule already
     target: str  # relative to the project, or starting with `~/`
     project: str  # empty for a problem seen in several projects
     projects: tuple[str, ...] = ()  # every project that it was seen in
     sessions: tuple[str, ...]
     agents: tuple[str, ...]
-    has_fix: bool  # the rule comes from a command that worked, or from the user's own words
+    has_fix: bool  # the rule comes from what worked, a well-known error or the user's own words
     count: int  # how often it happened
+    spared: int = 0  # the failed calls that it would have spared, and no ready draft before it
+    last_seen: float = 0
     calls: int  # the tool calls that it cost
     tokens: int  # the tokens that it cost
     examples: tuple[Example, ...] = ()
     mistake: Mistake
     before: Tally  # in the period that was read
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_tier(cls, fields: object) -> object:
+        """A report of version 1 has no tiers. Its drafts with a fix count as ready."""
+        if isinstance(fields, dict) and "ready" not in fields:
+            return {**fields, "ready": fields.get("has_fix", False)}
+        return fields

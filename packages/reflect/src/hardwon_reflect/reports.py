@@ -15,7 +15,7 @@ from hardwon_reflect.changes import shown
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.records import Draft, Record
 
-_VERSION = 1
+_VERSION = 2  # which has tiers, and more kinds than 1
 _PRIVATE = 0o600
 _LOCK_SECONDS = 30  # a save takes a moment, so a longer wait means a stopped process
 _TRAJECTORY = r"\d{4}-\d\d-\d\d-(.+)\.md"

@@ -68,15 +68,16 @@ def measure(session: Session) -> Signals:
 def signals_of(digest: Digest) -> Signals:
     statuses = [call.status for call in digest.calls]
     hooks = [report.kind for report in digest.hooks]
-    failing = [call.command.strip() for call in digest.commands if call.status == "failed"]
+    failing = [failure.call.command.strip() for failure in digest.failures]
     return Signals(
         tool_calls=len(statuses),
-        failed=statuses.count("failed"),
+        failed=len(failing) + len(digest.tool_failures),
         blocked=statuses.count("blocked") + hooks.count("block"),
         repeated=len(failing) - len(set(failing)),
         stop_loops=hooks.count("stop_loop"),
         hook_errors=hooks.count("error"),
         searches_before_edit=len(digest.searches),
         tokens=digest.tokens,
-        unknown=statuses.count("unknown"),
+        unknown=statuses.count("unknown")
+        - sum(f.call.status == "unknown" for f in digest.failures),
     )

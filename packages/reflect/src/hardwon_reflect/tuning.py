@@ -20,10 +20,16 @@ TRAJECTORIES_KEPT = 100  # besides those of the latest report
 # Once is never a lesson.
 DRAFT_TIMES = 3
 DRAFT_SESSIONS = 2
+HABIT_SESSIONS = 3  # for what two sessions often share by chance: a lint rule, a path, a phrase
 LONG_TASK_TOKENS = 10_000_000
+OWN_SHARE = 0.6  # of an error's cases, for a draft to count that error as its own
+
+# A report is to be read in a minute.
+LEADS = 12
 EXAMPLES = 5
-NAMES_IN_A_RULE = 5
-RULE_CHARS = 300
+EXAMPLE_CHARS = 200
+NAMES_IN_A_RULE = 4
+RULE_CHARS = 400
 SUBJECT_CHARS = 50
 
 # Most fixes come within three commands. Further on, a similar command is more often chance.
@@ -37,3 +43,4 @@ SIMILAR_NAME = 70  # `npm` and `pnpm`, `test` and `tests`
 SIMILAR_SCRIPT = 95  # one that was rewritten may have passed for that reason
 SIMILAR_REASON = 80
 SIMILAR_REASON_SAME_COMMAND = 55
+SIMILAR_RULE = 90  # a line of an instruction file that is this alike has the rule already

@@ -43,6 +43,7 @@ def demo(
 
 
 def _print(done: "Tour") -> None:
+    from hardwon_cli.commands.findings import print_findings
     from hardwon_cli.demo.story import NEXT_TASK, SINCE
     from hardwon_reflect.changes import Plan
 
@@ -52,7 +53,7 @@ def _print(done: "Tour") -> None:
 
     emit("The sessions are made up, and are kept in a scratch folder. The analysis is real.")
     command("Where did the agents struggle, and what would have spared them?", "reflect --top 3")
-    reflect.print_findings(done.lookback, None)
+    print_findings(done.lookback, None)
 
     lesson = done.accepted.lesson
     command("Accept a draft.", f"reflect lesson add --draft {lesson and lesson.draft} --apply")

@@ -121,7 +121,7 @@ def _offer(standing: "Standing") -> str:
 def _print_draft(draft: "Draft") -> None:
     emit()
     emit(draft.title, style="bold", indent=2)
-    emit(draft.rule or "No fix was seen: give one with --rule.", indent=4)
+    emit(draft.rule if draft.ready else "A lead: give it your own words with --rule.", indent=4)
     sessions = count(len(draft.sessions), "session")
     target = f"{draft.target} in {draft.project}" if draft.project else draft.target
     emit(f"id {draft.id}; {draft.count} times in {sessions}; for {target}", style="dim", indent=4)

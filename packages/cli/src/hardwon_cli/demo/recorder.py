@@ -44,7 +44,12 @@ def _claude_code(script: Script, session: str, project: Path) -> Iterator[_Line]
     yield line("user", "prompt", content=script.prompt)
     for number, action in enumerate(script.actions):
         call = f"{session}-{number}"
+        if action.kind == "prompt":
+            yield line("user", call, content=action.subject)
+            continue
         tool, arguments = "Bash", {"command": action.subject}
+        if action.kind == "tool":
+            tool, arguments = "Skill", {"skill": action.subject}
         if action.kind in ("read", "edit"):
             tool, arguments = action.kind.title(), {"file_path": str(project / action.subject)}
         usage = {
@@ -55,9 +60,10 @@ def _claude_code(script: Script, session: str, project: Path) -> Iterator[_Line]
         }
         use = {"type": "tool_use", "id": call, "name": tool, "input": arguments}
         yield line("assistant", call, id=call, model="claude-opus-4-7", usage=usage, content=[use])
-        lead = f"Exit code {action.exit_code}\n" if action.exit_code else ""
+        lead = f"Exit code {action.exit_code}\n" if action.exit_code and tool == "Bash" else ""
         lead = _REJECTION if action.kind == "rejected" else lead
-        result = {"tool_use_id": call, "content": lead + action.output, "is_error": bool(lead)}
+        result: _Line = {"tool_use_id": call, "content": lead + action.output}
+        result |= {"is_error": bool(lead or action.exit_code)}
         yield line("user", call, content=[{"type": "tool_result", **result}])
 
 

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 
 class Action(NamedTuple):
-    kind: Literal["shell", "read", "edit", "rejected"]
-    subject: str  # the command, or the file
+    kind: Literal["shell", "read", "edit", "rejected", "tool", "prompt"]
+    subject: str  # the command, the file, the skill, or what the user typed
     output: str = ""  # or the user's reason for rejecting the command
     exit_code: int = 0
 
@@ -20,6 +20,7 @@ class Script(NamedTuple):
 FILES = {
     "AGENTS.md": "# shop\n\nA web shop: the API is in `shop/`, the storefront in `web/`.\n",
     "shop/cart.py": "def total(items): ...\n",
+    "shop/config.py": "CURRENCY = 'EUR'\n",
     "shop/coupons.py": "def is_valid(coupon, today): ...\n",
     "shop/invoices.py": "def render(order): ...\n",
     "shop/shipping.py": "def rate(parcel): ...\n",
@@ -36,6 +37,9 @@ ImportError while loading conftest 'tests/conftest.py'.
 tests/conftest.py:3: in <module>
     from shop import create_app
 E   ModuleNotFoundError: No module named 'shop'"""
+_NO_SUMMARY = Action("shell", "gh pr view --json summary", 'Unknown JSON field: "summary"', 1)
+_NO_SKILL = Action("tool", "commit", "Unknown skill: commit", 1)
+_NO_SEEDS = Action("shell", "./scripts/seed.sh", "Error: the sample catalogue is missing", 1)
 
 
 def _read(path: str) -> Action:
@@ -69,6 +73,16 @@ def _with_npm(package: str, reason: str) -> tuple[Action, ...]:
     return Action("rejected", f"npm install {package}", reason), added
 
 
+def _missing_settings() -> tuple[Action, ...]:
+    return Action("read", "shop/settings.py", "File does not exist.", 1), _read("shop/config.py")
+
+
+def _long_line(module: str) -> tuple[Action, ...]:
+    finding = f"shop/{module}.py:14:89: E501 Line too long (97 > 88)\nFound 1 error."
+    passed = Action("shell", "uv run ruff check", "All checks passed!")
+    return Action("shell", "uv run ruff check", finding, 1), _edit(f"shop/{module}.py"), passed
+
+
 def _routine(agent: str, days_ago: int, prompt: str, module: str) -> Script:
     actions = _read(f"shop/{module}.py"), _edit(f"shop/{module}.py")
     return Script(agent, days_ago, prompt, (*actions, _green(f"tests/test_{module}.py")))
@@ -91,7 +105,10 @@ BEFORE = (
         _red("tests/test_coupons.py", _TYPE_ERROR),
         _edit("shop/coupons.py"),
         _green("tests/test_coupons.py"),
-        *_with_npm("dayjs", "Use pnpm here, never npm."),
+        *_long_line("coupons"),
+        *_with_npm("dayjs", "Use pnpm here, not npm."),
+        _NO_SKILL,
+        _NO_SUMMARY,
     )),
     Script("codex", 21, "Show the shipping estimate on the cart page", (
         *_unquoted("web/app/(store)/cart/page.tsx"),
@@ -100,20 +117,34 @@ BEFORE = (
         _edit("web/app/(store)/cart/page.tsx"),
         _bare("tests/test_shipping.py"),
         _green("tests/test_shipping.py"),
+        *_long_line("shipping"),
+        _NO_SEEDS,
     )),
-    _routine("claude-code", 19, "Round invoice totals to cents before adding tax", "invoices"),
+    Script("claude-code", 19, "Round invoice totals to cents before adding tax", (
+        *_missing_settings(),
+        _read("shop/invoices.py"),
+        _edit("shop/invoices.py"),
+        Action("prompt", "From now on, keep amounts of money in whole cents, not in floats."),
+        _edit("shop/invoices.py"),
+        _green("tests/test_invoices.py"),
+    )),
     Script("claude-code", 16, "Validate the postcode in the checkout form", (
         *_unquoted("web/app/(store)/checkout/page.tsx"),
         *_with_npm("zod", "We use pnpm, not npm"),
+        *_missing_settings(),
         _edit("web/app/(store)/checkout/page.tsx"),
         _bare(""),
         _green(""),
+        _NO_SKILL,
     )),
     Script("codex", 14, "Two customers can reserve the last item in stock at once", (
         _read("shop/stock.py"),
         _edit("shop/stock.py"),
         _bare("tests/test_stock.py"),
         _green("tests/test_stock.py"),
+        *_long_line("stock"),
+        _NO_SEEDS,
+        _NO_SUMMARY,
     )),
 )  # fmt: skip
 

@@ -52,7 +52,7 @@ def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
     lookback = look_back(here, project, top=3)
 
     then = Place.at(project, now - timedelta(days=story.LESSON_DAYS_AGO))
-    draft = next(draft for draft in lookback.analysis.drafts if draft.kind == "command")
+    draft = next(draft for draft in lookback.analysis.drafts if "pytest" in draft.rule)
     choices = actions.Choices(apply=True)
     accepted = actions.carry_out(then, lambda: actions.plan_draft_lesson(then, draft.id, choices))
 

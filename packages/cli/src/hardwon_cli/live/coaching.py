@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from hardwon_reflect.hints import Hint
 
 MAX_RULES = 2  # for one error
-MAX_RULE_CHARS = 1000
 
 
 def rules(
@@ -35,7 +34,7 @@ def rules(
     topics = [topic for topic in matching if topic not in told][:MAX_RULES]
     if not topics:
         return ""
-    said = dict.fromkeys(redact(matching[topic].rule)[:MAX_RULE_CHARS] for topic in topics)
+    said = dict.fromkeys(redact(matching[topic].rule) for topic in topics)
     text = "\n".join(f"[hardwon] A saved lesson covers this error: {rule}" for rule in said)
     sessions.note_told(graph, execution.session, topics)
     sessions.update_execution(graph, execution, rule_chars=execution.rule_chars + len(text))

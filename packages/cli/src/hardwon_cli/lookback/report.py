@@ -1,6 +1,7 @@
 """Runs the look-back, and keeps its report in the right `.hardwon` folder."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,8 +14,11 @@ from hardwon_cli.lookback.reading import Scope, notes, read, why_empty
 from hardwon_reflect import reports, trajectories
 from hardwon_reflect.analysis import Analysis, Ranked, analyze, describe
 from hardwon_reflect.changes import shown
+from hardwon_reflect.drafts import shortlist
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.excerpts import clean, one_line
+from hardwon_reflect.phrases import count
+from hardwon_reflect.records import Draft
 from hardwon_reflect.signals import measure
 from hardwon_reflect.timeline import timeline
 from hardwon_transcripts.files import Skipped
@@ -33,6 +37,22 @@ class Lookback:
     has_transcripts: bool = False  # of any project and period, so a wider look may find some
     folder: Path | None = None  # where the report was written
     unwritten: str = ""  # why it could not be
+    more_leads: int = 0  # those that did not fit in the list
+    still_broken: Sequence[Draft] = ()  # rules that an instruction file has already
+
+    @property
+    def headline(self) -> str:
+        """What the ready rules are worth. Empty if there are none."""
+        ready = [draft for draft in self.analysis.drafts if draft.ready]
+        sparing = [draft for draft in ready if draft.kind != "said"]
+        if not sparing:
+            return f"{count(len(ready), 'rule')} to write down." if ready else ""
+        calls = count(sum(draft.spared for draft in sparing), "failed call")
+        sessions = count(len({name for draft in sparing for name in draft.sessions}), "session")
+        rules = count(len(sparing), "rule")
+        said = len(ready) - len(sparing)
+        more = f" {said} more would spare you from repeating yourself." if said else ""
+        return f"{rules} would have spared {calls} in {sessions}.{more}"
 
     def trajectory(self, ranked: Ranked) -> str | None:
         return str(self.folder / ranked.trajectory) if self.folder and ranked.trajectory else None
@@ -44,14 +64,16 @@ def look_back(
     """Rank the sessions in `scope` and draft lessons, for a user who stands in `here`."""
     reading = read(scope, progress)
     analysis = analyze(reading, top=top, settled=settled(here))
-    open_drafts = waiting(analysis.drafts, here)
+    listed = shortlist(waiting(analysis.drafts, here))
     found = Lookback(
-        analysis._replace(drafts=open_drafts),
+        analysis._replace(drafts=listed.drafts),
         reading.project,
         reading.skipped,
         notes(reading, scope),
         "" if analysis.sessions else why_empty(reading, scope),
         has_transcripts=reading.files > 0,
+        more_leads=listed.more_leads,
+        still_broken=listed.written,
     )
     if not (write and analysis.sessions):
         return found

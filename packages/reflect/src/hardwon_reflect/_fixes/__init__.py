@@ -1,1 +1,1 @@
-"""Finds the command that worked after one failed, and states the difference as a rule."""
+"""What went wrong in a failed call and what puts it right: by a table, by the error, by a retry."""

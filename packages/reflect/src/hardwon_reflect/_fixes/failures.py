@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from hardwon_redact import find, redact
-from hardwon_reflect.fixes.invocations import Invocation, invocations, steps
+from hardwon_reflect._fixes.invocations import Invocation, invocations, steps
 from hardwon_transcripts.env_files import shows_env_file
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
@@ -14,6 +14,9 @@ from hardwon_transcripts.shell import Step
 from hardwon_transcripts.signatures import error_line, error_signature, silent_signature
 
 _EDGE_CHARS = 4000  # tools say what went wrong at the start or at the end
+
+# These only pass on that what they started has failed.
+_WRAPPERS = r"(?m)^.*(?:ERROR conda\.cli|ELIFECYCLE|ERROR task failed).*$"
 
 # What an error line says.
 _SHELL_SYNTAX = (
@@ -30,11 +33,7 @@ _NO_FILE = (
 )
 _NO_PROJECT = (
     r"(?:not find|no|missing) \W?(?:\w+\.(?:toml|json|mod)|makefile|pom|gemfile|configuration file)"
-    r"|main module|not a git repo"
-)
-_NO_TASK = (
-    r"missing script|script not found|no rule to make target \S+\.(?:\s|$)|does not contain recipe"
-    r"|command \S+ not found\.?$|task \S+ does not exist"
+    r"|main module|not a git repo|no_pkg_manifest|directory not found"
 )
 _USAGE = (
     r"missing script|no rule to make|is not a \w+ command|permission denied|^usage:"
@@ -58,6 +57,11 @@ _TRANSIENT = (
     r"|network (?:error|is unreachable)|socket hang up|\.lock'?: file exists|could not get lock"
     r"|npm err\S+ network|address already in use|eaddrinuse|already allocated"
 )
+_TALLY = (
+    r"\d+ (?:failed|errors?|problems?|previous|issues)|^fail\b|errors were|exited|error trace"
+    r"|error context|error:? ts\d|imported and not used|expecting value|assertionerror"
+)
+_FEWEST_WORDS = 2
 # What an output says anywhere, if the tests ran and failed, or a compiler or linter objected.
 _VERDICT_WORDS = (
     "Assertion", "assert ", "assertion ", "--- FAIL", "test result: FAILED",
@@ -93,15 +97,16 @@ class Failure:
         self.call = call
         self.session = session
         self.error = error_line(call.output)
+        self.cause = _signature(call, self.error)
+        """The redacted signature of the error itself. Empty if no line reads like one."""
+        self.signature = self.cause or redact(silent_signature(call.programs))
+        """The one that a hook makes of this failure, and that lessons are stored under."""
+        self.output = edges(call.output)
+        if re.search(_WRAPPERS, self.error):
+            inner = call._replace(output=re.sub(_WRAPPERS, "", self.output))
+            self.error = error_line(inner.output)
+            self.cause = _signature(inner, self.error)
         self._lowered = self.error.lower()
-        signature = _signature(call, self.error)
-        self.is_explained = bool(signature)
-        """Whether any line of the output reads like an error."""
-        self.signature = signature or redact(silent_signature(call.programs))
-        """What two failures share if the same thing went wrong. This alone is redacted."""
-        output = call.output
-        long = len(output) > 2 * _EDGE_CHARS
-        self.output = f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}" if long else output
 
     def steps_of(self, call: ToolCall) -> list[Invocation]:
         """Of any call of the same session."""
@@ -113,7 +118,7 @@ class Failure:
         return Failure(call, self.session, self._parsed)
 
     @cached_property
-    def as_typed(self) -> list[Step]:
+    def _as_typed(self) -> list[Step]:
         return [step for step in steps(self.call.command) if step.argv]
 
     @property
@@ -146,11 +151,6 @@ class Failure:
         return self._says(_NO_FILE)
 
     @cached_property
-    def lacks_task(self) -> bool:
-        """Whether the project defines no such script or target."""
-        return self._says(_NO_TASK)
-
-    @cached_property
     def is_misplaced(self) -> bool:
         """Whether it did not find what it works on, as happens in the wrong folder."""
         return self.lacks_file or self._says(_NO_PROJECT)
@@ -180,17 +180,40 @@ class Failure:
         return worded or any(re.search(pattern, text) for pattern in _VERDICT_COUNTS)
 
     @cached_property
+    def is_tally(self) -> bool:
+        """Whether its error, if it shows one, says no more than that something failed."""
+        return len(self.cause.split()) < _FEWEST_WORDS or self._says(_TALLY)
+
+    @cached_property
     def is_transient(self) -> bool:
         """Whether it would have passed a moment later, whatever was changed."""
         return self._says(_TRANSIENT) and not self.is_misuse and not self.lacks_program
 
     @cached_property
-    def unquoted(self) -> str:
+    def _unquoted(self) -> str:
         """The kind of character that the shell tripped over, if it did."""
         if not self.is_shell_syntax:
             return ""
-        typed = (zip(step.argv, step.words, strict=True) for step in self.as_typed)
-        return special_in("".join(word for pairs in typed for bare, word in pairs if bare == word))
+        typed = (zip(step.argv, step.words, strict=True) for step in self._as_typed)
+        return _special_in("".join(word for pairs in typed for bare, word in pairs if bare == word))
+
+    @cached_property
+    def subject(self) -> str:
+        """What people would call the command that failed."""
+        if not (culprit := self.culprit):
+            return self.missing or self.call.command
+        return self.missing or (culprit.argv[0] if self.lacks_program else culprit.head)
+
+    @cached_property
+    def scope(self) -> str:
+        """With the signature, it names a draft of this error. Users have stored such names."""
+        culprit = self.culprit
+        # It does not matter which script or subcommand met an error that speaks for itself.
+        speaks = self.signature != silent_signature(self.call.programs)
+        if culprit and speaks and not (self.never_ran or self.lacks_file):
+            return self.subject if culprit.category == "vcs" else culprit.family
+        # What the shell itself objects to is one mistake, whatever the command.
+        return self._unquoted or self.subject
 
     def names(self, word: str) -> bool:
         """Whether the error line has this word in it."""
@@ -210,6 +233,11 @@ def failures(commands: Iterable[ToolCall], session: Session) -> list[Failure]:
     return [Failure(call, session, parsed) for call in failed]
 
 
+def edges(output: str) -> str:
+    long = len(output) > 2 * _EDGE_CHARS
+    return f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}" if long else output
+
+
 def _signature(call: ToolCall, error: str) -> str:
     # A signature masks digits and is cut short, after which no secret in it could be recognised.
     if shows_env_file(call):
@@ -220,7 +248,7 @@ def _signature(call: ToolCall, error: str) -> str:
     return redact(signature) if findings else signature
 
 
-def special_in(text: str) -> str:
+def _special_in(text: str) -> str:
     """The name of the first kind of character in `text` that a shell acts on."""
     return next((name for name, chars in _SPECIALS.items() if any(c in text for c in chars)), "")
 

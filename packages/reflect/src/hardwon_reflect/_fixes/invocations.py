@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from hardwon_transcripts.attribution import relative_path
@@ -12,7 +13,7 @@ from hardwon_transcripts.sessions import Session
 from hardwon_transcripts.shell import Step, parse, program_name, script_of
 
 _SCENERY = {"echo", "printf", "true", ":", "sleep", "pwd", "set", "exit", "wait", "date", "clear"}
-TIMERS = {"time": 1, "nohup": 1, "timeout": 2}  # with the number of words that each takes up
+_TIMERS = {"time": 1, "nohup": 1, "timeout": 2}  # with the number of words that each takes up
 # These change what is printed, never whether a command works.
 _COSMETIC = (
     r"-v+|-q+|--(?:verbose|quiet|silent|debug|(?:no-)?(?:color|progress|audit|fund)|tb|reporter"
@@ -26,6 +27,7 @@ _HAVE_SUBCOMMANDS = {
 }  # fmt: skip
 _CONTAINERS = ("docker", "podman", "kubectl")  # their options are not those of what runs inside
 _HAVE_MORE = {"run", "compose", "mod", "submodule", "pr", "issue", "pip", "buildx", "tool"}
+_DEEP_COMMANDS = {"gh": 2, "aws": 2, "az": 4, "gcloud": 4}  # with their most subcommands
 INTERPRETERS = r"python[\d.]*|node|ruby|perl|php|tsx|ts-node|(?:ba|z)?sh"
 
 
@@ -66,6 +68,33 @@ class Invocation(NamedTuple):
         elif names[end - 1] in _HAVE_SUBCOMMANDS and _is_verb(following[0]):
             end += 2 if following[0] in _HAVE_MORE and _is_verb(following[1]) else 1
         return " ".join(self.words[:end])
+
+    @property
+    def verbs(self) -> tuple[str, ...]:
+        """The program and its subcommands, without a runner: `gh pr diff`, or just `pytest`."""
+        start = self._start
+        name = program_name(self.argv[start])
+        following = self.argv[start + 1 : start + 1 + _DEEP_COMMANDS.get(name, 0)]
+        if name not in _DEEP_COMMANDS:
+            following = self.argv[start + 1 : len(self.head.split())]
+        elif following[:1] == ("api",):
+            following = ("api",)
+        return name, *takewhile(_is_verb, following)
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.verbs)
+
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        """What follows `verbs`."""
+        return self.argv[self._start + len(self.verbs) :]
+
+    @property
+    def _start(self) -> int:
+        names = [program_name(word) for word in self.argv]
+        inside = names[0].startswith(_CONTAINERS) or self.program not in names
+        return 0 if inside else names.index(self.program)
 
 
 def invocations(call: ToolCall, session: Session) -> list[Invocation]:
@@ -116,7 +145,9 @@ def _invocation(
 ) -> Invocation:
     """`whole` is the call, if the step is all of it and so has been classified already."""
     pairs = list(zip(step.argv, step.words, strict=True))
-    pairs = pairs[TIMERS.get(step.argv[0], 0) :] or pairs
+    if step.argv[0] == "env" and step.argv[1:]:
+        env += tuple(takewhile(lambda word: "=" in word, step.argv[1:]))
+    pairs = pairs[_TIMERS.get(step.argv[0], 0) :] or pairs
     text = " ".join(word for _, word in pairs)
     category, names = (
         (whole.category, whole.programs) if whole else (categorize(text), programs(text))

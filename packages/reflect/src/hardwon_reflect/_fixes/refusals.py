@@ -3,13 +3,15 @@
 import re
 
 from hardwon_redact import has_secret
-from hardwon_reflect.fixes.invocations import Invocation, invocations, is_flag
-from hardwon_reflect.fixes.rules import bypasses
+from hardwon_reflect._fixes.invocations import Invocation, invocations, is_flag
+from hardwon_reflect._gate import bypasses
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.sessions import Session
 
 # What the agents' own permission checks say.
 _UNAPPROVED = r"requires? approval|approval (?:is )?required|haven't granted it"
+# What their automatic reviewers say.
+_UNASKED = r"(?i)approv|authori[sz]|consent|auto mode classifier"
 _OUTSIDE = r"allowed working director|outside of the project"
 _PART = r"following parts? requires? approval: (.+)"
 _WRITES = r"(?<![\d&])>"  # to a file, which is then what matters
@@ -35,6 +37,10 @@ def programs_asked_for(reason: str) -> tuple[str, ...]:
 
 def lacks_approval(reason: str) -> bool:
     return re.search(_UNAPPROVED, reason) is not None
+
+
+def was_not_asked_for(reason: str) -> bool:
+    return lacks_approval(reason) or re.search(_UNASKED, reason) is not None
 
 
 def is_outside_project(reason: str) -> bool:
@@ -66,7 +72,7 @@ def refused(call: ToolCall, session: Session, reason: str) -> str:
 def _telling(step: Invocation, said: set[str]) -> list[str]:
     """The arguments that set it apart from a harmless use of the same command."""
     rest = step.words[len(step.head.split()) :]
-    flags = [w for w in rest if is_flag(w) and (w in said or bypasses(w, step))]
+    flags = [w for w in rest if is_flag(w) and (w in said or bypasses(w, step.name))]
     operands = [word for word in rest if not is_flag(word)]
     is_named = bool(operands) and operands[-1] in said
     return flags + (operands[-2:] if is_named else [])  # `origin main`, and not `main` alone

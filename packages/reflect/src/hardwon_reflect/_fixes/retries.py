@@ -8,12 +8,11 @@ from rapidfuzz import fuzz
 
 from hardwon_reflect import tuning
 from hardwon_reflect._edits import is_edit, took_effect
-from hardwon_reflect.fixes import programs, surroundings
-from hardwon_reflect.fixes.arguments import arguments, commit_message
-from hardwon_reflect.fixes.failures import Failure
-from hardwon_reflect.fixes.invocations import Invocation, invocations
-from hardwon_reflect.fixes.quoting import quoting
-from hardwon_reflect.fixes.rules import Fix, forces_files, is_probe
+from hardwon_reflect._fixes import programs, surroundings
+from hardwon_reflect._fixes.failures import Failure
+from hardwon_reflect._fixes.invocations import Invocation, invocations
+from hardwon_reflect._fixes.options import options
+from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
 from hardwon_transcripts.commands import CHECKS
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
@@ -22,18 +21,22 @@ from hardwon_transcripts.results import hides_failure
 _DIFFERENCES = (
     surroundings.variable,
     surroundings.folder,
-    programs.timer,
-    programs.module,
     programs.runner,
     programs.replacement,
-    commit_message,
-    arguments,
+    programs.task,
+    options,
 )
+_PROBES = (
+    "--help", "-help", "-h", "help", "--version", "-version", "--dry-run", "--collect-only",
+    "--list", "--markers", "--dry-run=client", "--dryrun", "--just-print",
+)  # fmt: skip
+_SHORT_PROBES = {"make": "-n", "just": "-n", "ninja": "-n", "rsync": "-n", "bash": "-n", "sh": "-n"}
+_SCRIPT_LISTS = {(manager, "run") for manager in NODE_MANAGERS}
 _COMPARED_CHARS = 500
 _COMPARED_STEPS = 20
 
 
-class Sequel(NamedTuple):
+class Aftermath(NamedTuple):
     """What came of a failure."""
 
     fix: Fix | None = None
@@ -42,7 +45,7 @@ class Sequel(NamedTuple):
     edited: bool = False  # files were edited on the way
 
 
-def follow(failure: Failure, later: Sequence[ToolCall]) -> Sequel:
+def follow(failure: Failure, later: Sequence[ToolCall]) -> Aftermath:
     """`later` is the session's calls after the failed one."""
     between: list[Invocation] = []
     edited = waited = False
@@ -64,17 +67,15 @@ def follow(failure: Failure, later: Sequence[ToolCall]) -> Sequel:
             found = [step for step in _steps(failure, call, scene) if not step.muted]
         scene += _scene(call)
         if found and trusted:
-            fix = quoting(failure, call.command) or (
-                None if waited else _difference(failure, found)
-            )
+            fix = None if waited else _difference(failure, found)
             if fix := fix or (None if edited else _preparation(failure, found, between)):
-                return Sequel(fix, call, distance, edited)
+                return Aftermath(fix, call, distance, edited)
         if not edited and (is_edit(call) or call.category == "format") and took_effect(call):
             edited = not (found and all(surroundings.prepares(s, failure) for s in found))
         if found and _repeats(failure, found):
-            return Sequel(None, call, distance, edited)
+            return Aftermath(None, call, distance, edited)
         between += found
-    return Sequel(edited=edited)
+    return Aftermath(edited=edited)
 
 
 def _scene(call: ToolCall) -> str:
@@ -91,7 +92,9 @@ def _steps(failure: Failure, call: ToolCall, scene: str) -> list[Invocation]:
 
 
 def _worked(call: ToolCall, failure: Failure) -> bool:
-    if not call.command or call.status not in ("ok", "empty"):
+    # A command that outlives Codex's first wait got past whatever stopped the failed one at once.
+    started = call.status == "running" and failure.lacks_program
+    if not call.command or not (call.status in ("ok", "empty") or started):
         return False
     # Behind a pipe, the same error comes with exit code 0.
     return not (failure.error and failure.error in call.output) and not hides_failure(call)
@@ -129,27 +132,23 @@ def _repeats(failure: Failure, found: Sequence[Invocation]) -> bool:
 
 
 def _difference(failure: Failure, found: Sequence[Invocation]) -> Fix | None:
-    failed = failure.steps[:_COMPARED_STEPS]
-    # Of a chain, any step may have failed. One that is not run again could be that one.
-    for old in failed if len(found) >= len(failed) else filter(None, [failure.culprit]):
-        others = {step.argv for step in failed} - {old.argv}
-        partners = [new for new in found if new.argv not in others and not is_probe(old, new)]
-        partners = [new for new in partners if not forces_files(old, new)]
-        if failure.lacks_task and old == failure.culprit:
-            direct = (programs.directly(old, new) for new in partners)
-            if fix := next(filter(None, direct), None):
-                return fix
-        scored = ((_similarity(old, new), new) for new in partners)
-        similarity, new = max(scored, key=itemgetter(0), default=(0, None))
-        # A bare `yarn` installs, and is too short to be like anything.
-        bare = new is not None and not new.argv[1:] and old.category == new.category == "install"
-        if new and (failure.lacks_program or bare or similarity >= tuning.SIMILAR_COMMAND):
-            if failure.lacks_program and old != failure.culprit:
-                continue
-            for difference in _DIFFERENCES:
-                if fix := difference(failure, old, new):
-                    return fix
-    return None
+    """What was changed in the step that failed."""
+    if not (old := failure.culprit):
+        return None
+    others = {step.argv for step in failure.steps[:_COMPARED_STEPS]} - {old.argv}
+    partners = [new for new in found if new.argv not in others and not _is_probe(old, new)]
+    scored = ((_similarity(old, new), new) for new in partners)
+    similarity, new = max(scored, key=itemgetter(0), default=(0, None))
+    if not new or not (failure.lacks_program or similarity >= tuning.SIMILAR_COMMAND):
+        return None
+    return next(filter(None, (differ(failure, old, new) for differ in _DIFFERENCES)), None)
+
+
+def _is_probe(old: Invocation, new: Invocation) -> bool:
+    """Whether `new` only asks about the program, and does not do what `old` set out to do."""
+    added = {*new.argv} - {*old.argv}
+    asks = not added.isdisjoint(_PROBES) or _SHORT_PROBES.get(new.name) in added
+    return asks or new.argv in _SCRIPT_LISTS
 
 
 def _preparation(

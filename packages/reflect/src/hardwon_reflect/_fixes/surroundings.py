@@ -8,18 +8,16 @@ from rapidfuzz import fuzz
 
 from hardwon_redact import has_secret
 from hardwon_reflect import tuning
+from hardwon_reflect._fixes.failures import Failure
+from hardwon_reflect._fixes.invocations import Invocation, is_flag
+from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
+from hardwon_reflect._gate import gets_around
+from hardwon_reflect._history import Trigger
+from hardwon_reflect._instructions import term
 from hardwon_reflect.excerpts import code
-from hardwon_reflect.fixes.failures import Failure
-from hardwon_reflect.fixes.invocations import Invocation, is_flag
-from hardwon_reflect.fixes.rules import Fix, is_bad_advice, otherwise, symptom
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.sessions import Session
 
-WHOLE_PATHS = Fix(
-    ("whole paths",),
-    "Use absolute paths in shell commands",
-    "Use absolute paths in shell commands: the working directory is not always the project's root.",
-)
 # A step that prepares something has one of these words in it. Any other may be mere looking.
 _PREPARES = {
     "install", "ci", "sync", "add", "get", "build", "rebuild", "compile", "generate", "gen",
@@ -28,15 +26,12 @@ _PREPARES = {
     "login", "activate", "source", "use", "pull", "fetch", "rebase", "stash", "submodule", "link",
     "mkdir", "enable",
 }  # fmt: skip
-_DESTROYS = {"reset", "drop", "destroy", "prune", "purge", "wipe", "fresh", "flush", "truncate"}
 _LOOKS = {"list", "status", "show", "ps", "logs", "version", "help", "diff", "log", "pop"}
 # These variables change what is printed, never whether a command works.
 _COSMETIC = (
     r"(?:\w+_)?(?:DEBUG|VERBOSE|LOG|LOG_?LEVEL|BACKTRACE|TRACE|COLOR)="
     r"|PYTHON(?:UNBUFFERED|FAULTHANDLER|DEVMODE|TRACEMALLOC)="
 )
-# What a correct test may still depend on.
-_AMBIENT = r"TZ|LANG|LC_\w+|\w*PATH|\w+_HOME"
 _LONGEST_STEP = 8  # words
 _COMPARED_CHARS = 2000
 
@@ -44,51 +39,63 @@ _COMPARED_CHARS = 2000
 def folder(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
     if old.folder == new.folder or new.folder is None or failure.is_verdict:
         return None
-    inside = f"{new.folder}/"
-    moved = tuple(word.removeprefix(inside) for word in old.argv) == new.argv
-    same = (moved or old.argv == new.argv) and _same_script(old, new)
-    if not (same or (failure.is_misplaced and old.category != "vcs" and _extends(old, new))):
+    if old.category in ("read", "search", "edit", "vcs") or old.inline or old.runs_script:
+        return None  # these work anywhere, given the right path
+    moved = [word.removeprefix(f"{new.folder}/") for word in old.own_words]
+    moved_out = [word.removeprefix(f"{old.folder}/") for word in new.own_words]
+    same = tuple(moved) == new.own_words or old.own_words in (tuple(moved_out), new.own_words)
+    if old.label != new.label or not (same or failure.is_misplaced):
         return None
-    if failure.signature.startswith("cd: "):  # it took the shell to be somewhere else
-        return WHOLE_PATHS
-    if old.category in ("read", "search", "edit"):
-        return WHOLE_PATHS if failure.lacks_file and new.folder == "." else None
-    where = "the project's root" if new.folder == "." else code(inside)
-    title = f"Run {code(old.head)} from {where}"
-    return Fix(("folder", old.name, new.folder), title, f"{title}.", old.head)
+    at_root = new.folder == "."
+    where = "the project's root" if at_root else code(f"{new.folder}/")
+    by_manager = old.name in (*NODE_MANAGERS, "npx") and old.program != old.name
+    verbs = (old.name,) if by_manager else old.verbs
+    return Fix(
+        ("folder", old.name, new.folder),
+        f"Run {{}} from {where}",
+        " ".join(verbs),
+        remedy=f"run it from {where}",
+        cause=("folder", new.folder),
+        ban=Trigger(verbs, without=("-C", "--dir", "--prefix", "--filter"), outside=new.folder),
+        paths=(new.folder,),
+        terms=(term(" ".join(verbs)), r"\broot\b" if at_root else term(new.folder)),
+        local=True,
+    )
 
 
 def variable(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
     added = [setting for setting in new.env if setting not in old.env and "=" in setting]
     added = [setting for setting in added if not re.match(_COSMETIC, setting)]
-    if not added or is_bad_advice(added, failure, new):
-        return None
     names = [setting.partition("=")[0] for setting in added]
-    asked_for = any(map(failure.mentions, names)) and old.program == new.program
-    same = old.argv == new.argv or (not failure.is_verdict and _extends(old, new))
-    if failure.is_verdict and not (asked_for or all(re.fullmatch(_AMBIENT, n) for n in names)):
-        return None  # any other variable that turns a check green may switch a part of it off
-    if not (asked_for or (same and _same_script(old, new) and failure.is_explained)):
+    # A variable that the command itself spells out is the script's own, and no setting.
+    if not added or any(re.search(rf"\$\{{?{re.escape(n)}", " ".join(new.words)) for n in names):
         return None
-    shown = [_shareable(setting, new, failure.session) for setting in added]
-    title = f"Set {code(' '.join(shown))} for {code(old.head)}"
-    return Fix(("variable", *names), title, title + otherwise(failure), old.head)
+    asked_for = any(map(failure.mentions, names)) and old.program == new.program
+    same = old.program == new.program and {*old.argv} <= {*new.argv} and _same_script(old, new)
+    # A variable that turns a red check green may switch a part of it off.
+    if not (asked_for or (same and failure.cause and not failure.is_verdict)):
+        return None
+    settings = " ".join(_shareable(setting, new, failure.session) for setting in added)
+    return Fix(
+        ("variable", *names),
+        f"Set {code(settings)} for {{}}",
+        old.label,
+        remedy=f"set {code(settings)}",
+        ban=Trigger(old.verbs, without=tuple(names)),
+        advice=settings,
+        terms=tuple(map(term, names)),
+    )
 
 
 def _shareable(setting: str, step: Invocation, session: Session) -> str:
-    """Without a secret, and without the place of this clone."""
+    """Without a secret or an address, and without the place of this clone."""
     name, _, value = setting.partition("=")
-    if has_secret(setting):
-        return f"{name}=…"
+    if has_secret(setting) or "://" in value or "REDACTED" in value:
+        return name
     inside = value.startswith("/") and ":" not in value and relative_path(value, session)
     if not inside or step.folder is None:
         return setting
     return f"{name}=$PWD/{posixpath.relpath(f'/{inside}', f'/{step.folder}')}".removesuffix("/.")
-
-
-def _extends(old: Invocation, new: Invocation) -> bool:
-    """Whether `new` has every word of `old`, and perhaps some more."""
-    return old.program == new.program and {*old.argv} <= {*new.argv}
 
 
 def _same_script(old: Invocation, new: Invocation) -> bool:
@@ -101,19 +108,17 @@ def step_first(failure: Failure, command: Invocation, between: Sequence[Invocati
     setup = list(dict.fromkeys(_general(step) for step in between if prepares(step, failure)))
     if not 0 < len(setup) <= tuning.SETUP_STEPS:
         return None
-    if any(is_bad_advice(step.argv, failure, step) for step in between if step.category == "vcs"):
-        return None
-    if any(_destroys(step) for step in between):  # which may be what helped, and is no advice
+    # That may be what helped, and is no advice.
+    if any(gets_around(" ".join(s.words)) for s in between if s.category not in ("read", "search")):
         return None
     # Git's steps change the code under test, as an edit does.
     if failure.is_verdict and any(s.startswith("git ") and "submodule" not in s for s in setup):
         return None
-    steps, name = code(" && ".join(setup)), command.head
-    title = f"Run {steps} before {code(name)}"
-    # Most such steps are needed once, not before every run.
-    error = symptom(failure)
-    rule = f"If {code(name)} fails with {error}, run {steps} first." if error else f"{title}."
-    return Fix(("first", *setup), title, rule, name)
+    # Most such steps are needed once and not before every run, so there is only a remedy.
+    advice = " && ".join(setup)
+    remedy, terms = f"run {code(advice)} first", tuple(map(term, setup))
+    name = command.head if command.runs_script else command.label
+    return Fix(("first", *setup), "", name, remedy=remedy, advice=advice, terms=terms)
 
 
 def prepares(step: Invocation, failure: Failure) -> bool:
@@ -135,13 +140,6 @@ def prepares(step: Invocation, failure: Failure) -> bool:
     elif step.argv[0] == "." or step.category in ("install", "build"):
         words.add("setup")
     return bool(words & _PREPARES) and not {word.lstrip("-") for word in step.argv} & _LOOKS
-
-
-def _destroys(step: Invocation) -> bool:
-    """As `prisma migrate reset` and `rails db:drop` do."""
-    verbs = (re.split("[:_-]", word) for word in step.argv[:_LONGEST_STEP] if not is_flag(word))
-    acts = step.category not in ("read", "search", "test") and not step.inline
-    return acts and any(not _DESTROYS.isdisjoint(parts) for parts in verbs)
 
 
 def _general(step: Invocation) -> str:

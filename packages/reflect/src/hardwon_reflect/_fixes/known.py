@@ -1,0 +1,167 @@
+"""Reads `known_errors.toml`, finds its errors in a call, and words a row's rule."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from hardwon_reflect import excerpts, tuning
+from hardwon_reflect._digest import Digest
+from hardwon_reflect._fixes.failures import edges
+from hardwon_reflect._fixes.invocations import invocations
+from hardwon_reflect._history import Trigger
+from hardwon_reflect._sightings import Problem, Sighting, by_name, commonest, recurs, session_count
+from hardwon_reflect.records import Record
+from hardwon_transcripts.events import ToolCall
+
+_LINE_CHARS = 500
+_PLACEHOLDER = r"\{([a-z]+)\}"
+
+
+class Row(Record, extra="forbid"):
+    """The head of `known_errors.toml` explains the fields."""
+
+    name: tuple[str, ...]
+    error: tuple[str, ...]
+    line: str = ""
+    output: str = ""
+    command: str = ""
+    on: tuple[str, ...] = ()
+    trigger: tuple[str, ...] = ()
+    then: str = ""
+    needs: str = ""
+    sessions: int = tuning.DRAFT_SESSIONS
+    chance: tuple[str, ...] | None = None
+    vague: bool = False
+    local: bool = False
+    title: str
+    rule: str
+    terms: tuple[str, ...]
+
+
+class Known(NamedTuple):
+    """A row, and what its patterns caught in one call."""
+
+    row: Row
+    values: Mapping[str, str]
+
+
+@cache
+def rows(kind: str) -> list[Row]:
+    return [Row.model_validate(row) for row in _table()[kind]]
+
+
+@cache
+def _table() -> dict[str, list[object]]:
+    return tomllib.loads(files(__package__).joinpath("known_errors.toml").read_text("utf-8"))
+
+
+@cache
+def _rows_by_program(kind: str) -> dict[str, list[Row]]:
+    found: dict[str, list[Row]] = {}
+    for row in rows(kind):
+        for program in {words.split()[0] for words in (*row.on, *row.trigger)}:
+            found.setdefault(program, []).append(row)
+    return found
+
+
+def known_error(kind: str, call: ToolCall, digest: Digest) -> Sighting[Known] | None:
+    """Of a call that failed or was refused, by the first row that fits."""
+    return next(known_errors(kind, call, digest), None)
+
+
+def known_errors(kind: str, call: ToolCall, digest: Digest) -> Iterator[Sighting[Known]]:
+    return _sightings(rows(kind), call, digest)
+
+
+def hidden_error(call: ToolCall, digest: Digest) -> Sighting[Known] | None:
+    """Of a command that seems to have worked. Only a row about its own program can tell."""
+    table = _rows_by_program("command")
+    if not table.keys().isdisjoint(call.programs) and call.category not in ("read", "search"):
+        own = [row for name in call.programs for row in table.get(name, ())]
+        return next(_sightings(own, call, digest), None)
+    return None
+
+
+def _sightings(
+    candidates: Sequence[Row], call: ToolCall, digest: Digest
+) -> Iterator[Sighting[Known]]:
+    text = edges(call.output)
+    for row in candidates:
+        for literal in row.error:
+            if literal in text and (found := _sighting(row, literal, text, call, digest)):
+                yield found
+                break
+
+
+def _sighting(
+    row: Row, literal: str, text: str, call: ToolCall, digest: Digest
+) -> Sighting[Known] | None:
+    lines = (line.strip() for line in text.split("\n") if literal in line)
+    in_line = next(filter(None, (re.search(row.line, line[:_LINE_CHARS]) for line in lines)), None)
+    in_output = re.search(row.output, text)
+    in_call = re.search(row.command, call.command or f"{call.tool}\n{call.arguments}")
+    if not (in_line and in_output and in_call):
+        return None
+    values = in_line.groupdict() | in_output.groupdict() | in_call.groupdict()
+    about = values.get("word") or in_call[0].strip()
+    if triggers := [_trigger(words, values) for words in row.on or row.trigger]:
+        steps = invocations(call, digest.session)
+        step = next((step for step in steps if any(t.matches(step) for t in triggers)), None)
+        if not step:
+            return None
+        about = values.get("word") or step.label
+    worked = None
+    for later in digest.after(call) if row.then else ():
+        if later.status == "ok" and (
+            found := re.search(row.then, later.command or later.arguments)
+        ):
+            worked, values = later, values | found.groupdict()
+            break
+    known = Known(row, {name: value for name, value in values.items() if value and name != "word"})
+    whole_line = next(line for line in text.split("\n") if in_line.string in line)
+    sighting = digest.sighting(row.name, known, call, whole_line, about=about, worked=worked)
+    return sighting if row.chance is None else sighting._replace(programs=row.chance)
+
+
+def known_problems(found: Sequence[Sighting[Known]]) -> Iterator[Problem]:
+    """One that recurs, but in fewer sessions than its row asks for, is a lead."""
+    for name, cases in by_name(found).items():
+        row = commonest(case.detail.row for case in cases)[0]
+        enough = session_count(cases) >= row.sessions
+        if not recurs(cases):
+            continue
+        values = {
+            key: excerpts.one_line(commonest(filter(None, seen))[0])
+            for key in {key for case in cases for key in case.detail.values}
+            for seen in [[case.detail.values.get(key) for case in cases]]
+        }
+        rule, title = _filled(row.rule, values), _filled(row.title, values)
+        is_complete = {*re.findall(_PLACEHOLDER, row.rule)} <= values.keys()
+        error = excerpts.code(excerpts.cut(cases[-1].evidence().error, tuning.EXAMPLE_CHARS))
+        yield Problem(
+            name,
+            cases,
+            title if is_complete else f"A call keeps failing: {error}",
+            f"A call failed {{often}}: {error}.",
+            rule if is_complete else "",
+            # Three times in one session is enough for a fact about the machine, not for a habit.
+            ready=is_complete and (enough or row.sessions <= tuning.DRAFT_SESSIONS),
+            local=row.local,
+            bans=tuple(_trigger(words, values) for words in row.trigger),
+            needs=_trigger(row.needs, values) if row.needs else None,
+            advice=" ".join(values.values()),
+            terms=tuple(
+                _filled(t, {k: re.escape(v) for k, v in values.items()}) for t in row.terms
+            ),
+        )
+
+
+def _trigger(words: str, values: Mapping[str, str]) -> Trigger:
+    return Trigger(tuple(_filled(words, values).split()))
+
+
+def _filled(text: str, values: Mapping[str, str]) -> str:
+    return re.sub(_PLACEHOLDER, lambda found: values.get(found[1]) or found[0], text)

@@ -1,0 +1,73 @@
+"""The one test that every rule must pass, whatever its kind, before it is called ready."""
+
+import re
+
+from hardwon_redact import has_secret
+from hardwon_reflect import tuning
+from hardwon_reflect._evidence import private_names
+from hardwon_reflect._fixes.invocations import steps
+from hardwon_reflect._history import History
+from hardwon_reflect._layout import flaw_in
+from hardwon_reflect._sightings import Problem
+from hardwon_transcripts.shell import program_name
+
+# These words get past a safeguard. That they worked makes them no advice.
+_BYPASSES = (
+    r"(?i)--(?:force|insecure|ignore-|skip-|allow-|disable-|accept-|dangerous|unsafe|break-).*"
+    r"|--no-(?:verify|check|strict|gpg|sandbox|cov-on-fail).*|--?auto-approve|--legacy-peer-deps"
+    r"|--(?:hard|admin|amend|exit-zero|passWithNoTests|trusted-host|privileged|no-frozen-lockfile)"
+    r"|-D(?:skip\w+|[\w.]+\.skip)(?:=true)?|(?:HUSKY|LEFTHOOK)=.*|core\.hooksPath.*|sudo|doas|0?777"
+    r"|(?:\w+_)?(?:SKIP|DISABLE|ALLOW|IGNORE|BYPASS|INSECURE|UNSAFE|BREAK|NO_VERIFY)(?:_\w+)?=.*"
+    r"|.*(?:check|verify|strict|lock|ssl|tls|sign|sum)[\w-]*=(?:no|false|off|0)|safe\.directory.*"
+)
+_SHORT_BYPASSES = {"git": "fDn", "rm": "fr", "curl": "k", "make": "ik"}
+_DESTROYS = {"reset", "drop", "destroy", "prune", "purge", "wipe", "fresh", "flush", "truncate"}
+# A hash, an id, an issue, a date, a version, or a scratch or home folder.
+ONE_OFF = (
+    r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b|\b\d{7,}\b|#\d+|\b20\d\d-\d\d-\d\d|\w@\d+\.\d+\.\d"
+    r"|(?<![\w.])/(?:private|var/folders|Users|home|opt)/|/tmp/\w|~/(?!\.)|\b[A-Z]:[\\/]"
+)
+_CUT_OFF = r"…|\[cut\]|REDACTED|\[redacted|\[email\]"
+_INSTALL = (
+    r"\b(?:pip3?|pipx|npm|pnpm|yarn|bun|uv|brew|apt(?:-get)?|gem|cargo|go|conda|poetry)"
+    r" (?:tool )?(?:install|add|get|i)(?: -\S+)* (?![-.]|\S+\.txt)[\w@]"
+)
+
+
+def objection(problem: Problem, history: History) -> str:
+    """Why we cannot stand behind this problem's rule, or nothing."""
+    rule, failures = problem.rule, [sighting.time for sighting in problem.sightings]
+    if len(rule) > tuning.RULE_CHARS or flaw_in(rule) or has_secret(rule):
+        return "cannot be written down as it is"
+    if re.search(_CUT_OFF, rule) or rule.count("`") % 2:
+        return "is cut off"
+    if re.search(ONE_OFF, rule) or "=$(" in problem.advice or private_names(rule):
+        return "holds a value that was true only once, or only on one machine"
+    if gets_around(problem.advice):
+        return "gets around a safeguard"
+    if re.search(_INSTALL, problem.advice):
+        return "installs a package that the agent only guessed at"
+    if history.is_here and not all(map(history.exists, problem.paths)):
+        return "names a path that does not exist"
+    if problem.needs and not any(history.passes(problem.needs)):
+        return "advises a command that was never seen to work"
+    if any(history.refutes(ban, failures) for ban in problem.bans):
+        return "bans a command that usually works"
+    return ""
+
+
+def gets_around(advice: str) -> bool:
+    for step in steps(advice):
+        words = [word.strip("`.,") for word in (*step.env, *step.argv)]
+        programs = {program_name(word) for word in words}
+        forced = "push" in words and any(re.match(r"\+\w|:\w", word) for word in words)
+        verbs = {part for word in words if word[:1] != "-" for part in re.split("[:_-]", word)}
+        if forced or verbs & _DESTROYS or any(bypasses(w, p) for w in words for p in programs):
+            return True
+    return False
+
+
+def bypasses(word: str, program: str) -> bool:
+    """Whether this option or variable gets the program past a safeguard."""
+    letters = word[1:] if re.fullmatch(r"-[A-Za-z]{1,3}", word) else ""
+    return bool(re.fullmatch(_BYPASSES, word) or {*letters} & {*_SHORT_BYPASSES.get(program, "")})

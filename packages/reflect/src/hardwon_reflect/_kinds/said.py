@@ -1,0 +1,217 @@
+"""What the user told the agent, and should not have to say again.
+
+A cue such as "never" or "from now on" makes a rule at once. So does a tool that the user keeps
+asking for by name, a ban that they give in two sessions, or a sentence on how to work that they
+add to one task after another. Any other repetition is at most a lead: most of it is a routine
+request, or text that a program sent.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process, utils
+
+from hardwon_reflect import excerpts, tuning
+from hardwon_reflect._digest import Digest
+from hardwon_reflect._history import History, Trigger
+from hardwon_reflect._instructions import term
+from hardwon_reflect._kinds import _sentences
+from hardwon_reflect._sightings import (
+    Kind,
+    Name,
+    Problem,
+    Project,
+    Sighting,
+    by_name,
+    commonest,
+    session_count,
+)
+from hardwon_reflect.excerpts import code
+from hardwon_reflect.records import Example
+from hardwon_transcripts.events import ToolCall
+from hardwon_transcripts.preambles import own_words
+
+_TYPED_CHARS = 1500  # a longer prompt is a plan, a report or a program's
+_SENTENCE_CHARS = 300
+_NAME_WORDS = 6  # of a sentence: the rest differs by a typo or an afterthought
+_STEM_LETTERS = 6
+_TITLE_CHARS = 70
+_MOST_LEADS = 3
+_SIMILAR_CUE = 70
+_SESSIONS = {"cue": 1, "ban": tuning.DRAFT_SESSIONS}  # any other source needs a habit
+
+_SMALL_WORDS = r"(?:the|a|an|any|our|your|my|to|and|of|on|in|is|it|be|for|please|also|lets?|s)"
+_TOOL = (
+    r"(?i)\b(?:use|using|with|via)\s+(?:the |our |your )?(?P<phrase>"
+    r"(?!(?:a|an|this|that|these|some|other|any|each|all|same|new|no)\b)"
+    r"(?P<name>[a-z][\w-]*(?: [\w-]+){0,3}?) (?:tools?|skills?|mcp|plugin|cli|teams)\b"
+    r"|(?P<method>(?:table|test)[- ]driven \w+)"
+    r"|(?P<word>/?[a-z]+(?:-[a-z]+)+|(?-i:(?:[A-Z][a-z]+){3,}))(?![\w./-]))"
+)
+_DELEGATE = r"(?i)\b(?:to|with|use|using) (sonnet|opus|haiku|fable)\b"
+_BAN = r"(?i)(?:^|[,;] +|\b(?:and|but|also|please) +)((?:don'?t|do not) (.+))"
+# A sentence with one of these may be about the way to work.
+_MANNER = (
+    r"(?i)\b(?:don'?t|do not|never|always|important|make sure|before|in parallel|based on|instead"
+    r"|only|without|you can be|subagents?|discuss)\b|不要|討論|讨论|使用"
+)
+_ONE_REQUEST = r"(?i)^(?:can|could|would|let'?s|i)\b|\b(?:this|these|below|above|following)\b"
+_ONE_TASK = r"[/@]\w|\d"  # a link, a file or a number
+_CONDITION = r"\b(?i:once|after|until|wait for|before) (?:all |the )*([A-Z]{2,})"
+
+
+class Saying(NamedTuple):
+    """Its sighting's name starts with its source: cue, ban, tool, sentence or condition."""
+
+    text: str  # not redacted
+    request: int = 0  # the hash of the rest of its prompt. 0 if there is none, or a program sent it
+
+
+def find(digest: Digest) -> Iterator[Sighting[Saying]]:
+    session = digest.session
+    texts = [(prompt.time, own_words(prompt.text)) for prompt in digest.prompts]
+    texts += [(call.time, call.reason) for call in digest.blocked if _has_remark(call)]
+    is_dialogue = len(digest.prompts) > 1  # a program sends one prompt, and waits for the end
+    seen = set()
+    for number, (time, text) in enumerate(texts):
+        if not 0 < len(text) <= _TYPED_CHARS or text.startswith(("You are ", "#")) or "\n#" in text:
+            continue
+        for name, saying, sentence in _sayings(_sentences.sentences(text), is_reply=number > 0):
+            if name not in seen:
+                seen.add(name)
+                saying = saying if is_dialogue else saying._replace(request=0)
+                evidence = partial(_example, session.id, sentence, text)
+                yield Sighting(name, saying, session.agent, session.id, time, evidence)
+
+
+def _has_remark(call: ToolCall) -> bool:
+    return call.blocker == "user" and not call.reason.startswith("The user ")
+
+
+def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying, str]]:
+    """Each with the sentence that is its evidence."""
+    for rule in _sentences.standing(said):
+        yield ("cue", *_words(rule)), Saying(rule), rule
+    for sentence in (sentence for sentence in said if len(sentence) <= _SENTENCE_CHARS):
+        yield from ((name, Saying(text), sentence) for name, text in _phrases(sentence, is_reply))
+        about_work = re.search(_MANNER, sentence) or (
+            is_reply and _sentences.is_about_work(sentence)
+        )
+        if about_work and _sentences.has_substance(sentence) and not sentence.endswith("?"):
+            rest = " ".join(other for other in said if other != sentence)
+            yield (
+                ("sentence", *_words(sentence)),
+                Saying(sentence, rest != "" and hash(rest)),
+                sentence,
+            )
+
+
+def _phrases(sentence: str, is_reply: bool) -> Iterator[tuple[Name, str]]:
+    found = re.search(_TOOL, sentence) if re.search("[Uu]s[ei]|ith |via ", sentence) else None
+    if found and not _sentences.forbids(sentence[: found.start()]):
+        name = found["name"] or found["method"] or found["word"]
+        yield ("tool", *re.findall("[a-z]+", name.lower())[:2]), found["phrase"]
+    if re.search("ub-?agent|elegat", sentence) and (found := re.search(_DELEGATE, sentence)):
+        yield ("tool", found[1].lower()), f"{found[1].capitalize()} subagents"
+    if found := re.search(_CONDITION, sentence):
+        yield ("condition", found[1]), sentence
+    found = re.search(_BAN, sentence) if is_reply and re.search("on'?t |o not ", sentence) else None
+    if found and _sentences.is_about_work(found[2]) and _sentences.is_policy(found[1]):
+        yield ("ban", *_words(found[2])[:2]), found[1]
+
+
+def _words(sentence: str) -> list[str]:
+    words = re.findall(r"[^\W\d]+", sentence.lower())
+    telling = (word for word in words if not re.fullmatch(_SMALL_WORDS, word))
+    return [word[:_STEM_LETTERS] if word.isascii() else word for word in telling][:_NAME_WORDS]
+
+
+def _example(session: str, sentence: str, prompt: str) -> Example:
+    """The whole prompt is judged, as a sentence alone may not look like the secret that it is."""
+    is_risky = excerpts.clean(prompt) == excerpts.POSSIBLE_SECRET
+    said = excerpts.POSSIBLE_SECRET if is_risky else excerpts.one_line(sentence)
+    return Example(session=excerpts.one_line(session), failed=said)
+
+
+def group(found: list[Sighting[Saying]], project: Project) -> Iterator[Problem]:
+    problems = []
+    for name, own in _with_like_cues_joined(by_name(found)).items():
+        needed = _SESSIONS.get(name[0], tuning.HABIT_SESSIONS)
+        if session_count(own) >= needed:
+            cases = [case for case in own if case.evidence().failed != excerpts.POSSIBLE_SECRET]
+            if problem := session_count(cases) >= needed and _problem(name, cases, project.history):
+                problems.append(problem)
+    problems.sort(key=lambda p: (not p.ready, p.name[0] != "cue", p.name[0], -len(p.sightings)))
+    # One prompt that is sent again and again is one habit, however many sentences it has.
+    told: set[tuple[str, float]] = set()
+    leads = 0
+    for problem in problems:
+        prompts = {(case.session, case.time) for case in problem.sightings}
+        if problem.name[0] == "cue" or 2 * len(prompts & told) <= len(prompts):
+            leads += not problem.ready
+            yield from [problem] if leads <= _MOST_LEADS else []
+        told |= prompts
+
+
+def _with_like_cues_joined(
+    groups: dict[Name, list[Sighting[Saying]]],
+) -> dict[Name, list[Sighting[Saying]]]:
+    cues: dict[Name, str] = {}
+    for name in [name for name in groups if name[0] == "cue"]:
+        text = utils.default_process(groups[name][0].detail.text)
+        like = process.extractOne(text, cues, scorer=fuzz.token_sort_ratio)
+        # "Always squash" and "never squash" are alike in all but their meaning.
+        if (
+            like
+            and like[1] >= _SIMILAR_CUE
+            and _sentences.forbids(like[0]) == _sentences.forbids(text)
+        ):
+            groups[like[2]] += groups.pop(name)
+        else:
+            cues[name] = text
+    return groups
+
+
+def _problem(name: Name, cases: Sequence[Sighting[Saying]], history: History) -> Problem | None:
+    text = commonest(case.detail.text for case in reversed(cases))[0]
+    rule = ""
+    terms: tuple[str, ...] = ()
+    if name[0] in ("cue", "ban") or (name[0] == "sentence" and _is_rider(text, cases)):
+        rule = _sentences.as_rule(text)
+    elif name[0] == "tool":
+        tool = excerpts.one_line(text)
+        # A bare word with a hyphen is as likely a CSS class as a program.
+        if re.fullmatch("[a-z-]+", tool) and not any(history.passes(Trigger((tool,)))):
+            return None
+        is_thing = re.search(r"(?i) (?:tool|skill|mcp|plugin|cli)$", tool)
+        tool = code(tool) if " " not in tool else f"the {tool}" if is_thing else tool
+        rule = f"Use {tool} wherever that fits the task, without waiting to be asked."
+        terms = (r"[\s-]".join(map(re.escape, name[1:])), term("use"))
+    elif name[0] == "sentence" and (re.search(_ONE_TASK, text) or re.search(_ONE_REQUEST, text)):
+        return None
+    said = code(excerpts.one_line(text, tuning.EXAMPLE_CHARS))
+    return Problem(
+        name,
+        cases,
+        excerpts.cut(rule.removesuffix("."), _TITLE_CHARS) if rule else f"You keep saying {said}",
+        f"You said so {{often}}: {said}.",
+        rule,
+        ready=bool(rule),
+        change="Say it once, where the agent reads it.",
+        other_names=tuple(commonest(case.name for case in cases)),
+        local=True,
+        advice="" if _sentences.forbids(rule) else rule,
+        terms=terms,
+    )
+
+
+def _is_rider(text: str, cases: Sequence[Sighting[Saying]]) -> bool:
+    """Whether it is about the way to work, and was added to several different requests."""
+    requests = {case.detail.request for case in cases if case.detail.request}
+    is_manner = re.search(_MANNER, text) and not re.search(_ONE_REQUEST, text)
+    return len(requests) >= tuning.HABIT_SESSIONS and bool(is_manner)
+
+
+KIND = Kind(find, group)
