@@ -1,13 +1,8 @@
 """Where hardwon keeps its private files. On the hook path: `os` only, as `pathlib` is slow."""
 
 import os
-import sys
 
-# `hashlib` loads OpenSSL, which costs a hook more than its database write.
-if sys.version_info >= (3, 12):
-    from _sha2 import sha256  # type: ignore[import-not-found,unused-ignore]
-else:
-    from _sha256 import sha256  # type: ignore[import-not-found,unused-ignore]
+from hardwon_graph.hashing import digest
 
 
 def home_folder() -> str:
@@ -17,7 +12,7 @@ def home_folder() -> str:
 
 def project_folder(project: str) -> str:
     """The folder with a project's approval, graph and journal. It is not created here."""
-    name: str = sha256(os.fsencode(os.path.normcase(project))).hexdigest()[:16]
+    name = digest(os.fsencode(os.path.normcase(project))).hex()[:16]
     return os.path.join(home_folder(), "projects", name)
 
 

@@ -155,6 +155,19 @@ def test_a_hook_imports_only_the_standard_library(agent, project, monkeypatch):
     assert {name for name in others if not name.startswith("hardwon_")} == set()
 
 
+def test_a_python_without_its_private_hash_modules_records_to_the_same_graph(agent, project):
+    hidden = "import sys; sys.modules.update(_sha2=None, _sha256=None)"
+    program = [sys.executable, "-c", f"{hidden}; from hardwon_cli.main import main; main()"]
+    call = agent.call("Bash", command="ls")
+    agent.send("PreToolUse", **call)
+    payload = json.dumps(agent.payload("PostToolUse", tool_response={"stdout": "a"}, **call))
+
+    subprocess.run([*program, "hook", "claude-code"], input=payload.encode(), check=True)
+
+    assert stored(project, "SELECT status FROM calls") == [("ok",)]
+    assert subprocess.check_output([*program, "--version"]).startswith(b"hardwon ")
+
+
 def test_64_hooks_at_once_on_a_new_database_lose_no_write(agent, project):
     def start(number):
         call = agent.call("Bash", command=f"echo {number}")

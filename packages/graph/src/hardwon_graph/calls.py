@@ -1,18 +1,12 @@
 """Tool calls."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any
 
 from hardwon_graph._columns import flag, marks, masked, pack, storable, unpack
+from hardwon_graph.hashing import digest
 from hardwon_graph.records import Call
 from hardwon_graph.store import Graph
-
-# `hashlib` loads OpenSSL, which costs a hook more than its write.
-if sys.version_info >= (3, 12):
-    from _sha2 import sha256  # type: ignore[import-not-found,unused-ignore]
-else:
-    from _sha256 import sha256  # type: ignore[import-not-found,unused-ignore]
 
 # Together these keep a call under 1 kB.
 _MAX_TOOL_CHARS = 80
@@ -27,8 +21,7 @@ _PLACED_CALLS = f"SELECT execution, {', '.join(Call._fields)} FROM calls"
 
 def fingerprint(arguments: str) -> bytes:
     """The SHA-256 by which equal calls are recognised."""
-    digest: bytes = sha256(arguments.encode("utf-8", "replace")).digest()
-    return digest
+    return digest(arguments.encode("utf-8", "replace"))
 
 
 def is_recent_error(graph: Graph, signature: str) -> bool:
