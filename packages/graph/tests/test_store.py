@@ -126,10 +126,10 @@ def test_a_damaged_file_is_set_aside_once(path):
 def test_a_file_is_not_set_aside_while_it_is_being_opened(path, monkeypatch):
     prepare, renames = Graph._prepare, []
 
-    def overtaken(graph):
+    def overtaken(graph, **options):
         renames.append(pool.submit(damage.set_aside, path, store.inode(path)))
         assert not wait(renames, timeout=0.2).done
-        prepare(graph)
+        prepare(graph, **options)
 
     monkeypatch.setattr(Graph, "_prepare", overtaken)
     with ThreadPoolExecutor(1) as pool, Graph(path):

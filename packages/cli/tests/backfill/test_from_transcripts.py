@@ -259,3 +259,15 @@ def test_a_skipped_file_is_named_as_reflect_names_it(home, app):
     [skipped] = hardwon_json("backfill")["skipped"]
 
     assert skipped["file"].startswith("~")
+
+
+def test_a_task_that_hooks_record_meanwhile_is_not_counted(app, home):
+    Transcript(home, app).fix(EXPIRY, "src/auth.py")
+
+    def sessions():
+        yield from read(Scope(project=str(app)))
+        Conversation(app).fix(WEBHOOK, "src/hooks.py")
+
+    with storage.open_graph(str(app), create=True) as graph:
+        replayed = replay_sessions(graph, projects.locate(str(app)), sessions())
+    assert (replayed.experiences, len(learned(app))) == (1, 2)

@@ -236,18 +236,20 @@ def test_damage_that_sqlite_takes_for_data_is_set_aside_too(agent, project, old,
 
 def test_a_hook_goes_on_if_another_has_set_aside_what_it_tripped_over(agent, project, monkeypatch):
     Conversation(project).fix(LOGIN, "src/auth.py")
-    attempts = []
+    path, attempts = graph_path(str(project)), []
 
-    def record(path, *_):
+    def handle(*_, **__):
         attempts.append(path)
         if attempts[1:]:
             return "recorded"
         damage.set_aside(path, store.inode(path))
         raise ValueError("garbage that SQLite took for data")
 
-    monkeypatch.setattr(capture, "_record", record)
-    assert capture.capture(projects.locate(str(project)), [], can_speak=True) == "recorded"
+    monkeypatch.setattr(capture.Engine, "handle", handle)
+    monkeypatch.setattr(capture, "_left_open", [])
+    assert capture.capture(projects.locate(str(project)), ["event"], can_speak=True) == "recorded"
     assert len(attempts) == 2
+    capture._left_open.pop().close()
 
 
 def test_a_newer_database_is_left_untouched(agent, project):

@@ -1,6 +1,8 @@
 import shutil
+import subprocess
 
-from hardwon_cli.live import listing
+from conversations import Conversation, approved, stored
+from hardwon_cli.live import deadline, ignored, listing
 from hardwon_graph import filenames
 from repositories import commit
 
@@ -77,3 +79,33 @@ def test_a_huge_tree_is_indexed_over_several_refreshes(memory, monkeypatch):
     assert filenames.listing(memory.db).files == 4
     memory.list_files()
     assert filenames.listing(memory.db).files == 7
+
+
+def test_past_its_deadline_a_hook_indexes_one_batch_and_each_stop_goes_on(project, monkeypatch):
+    agent = Conversation(approved(project, *(f"src/{number}.py" for number in range(5))))
+    monkeypatch.setattr(listing, "BATCH", 2)
+    monkeypatch.setattr(listing, "MIN_GIT_SECONDS", 60)
+    monkeypatch.setattr(deadline, "seconds_left", lambda: 0)
+    states = []
+    for event in ("SessionStart", "Stop", "Stop"):
+        agent.send(event)
+        states += stored(project, "SELECT files, complete FROM search_listing")
+    assert states == [(2, 0), (4, 0), (5, 1)]
+
+    (project / "later.py").touch()
+    agent.stop()
+    assert stored(project, "SELECT files FROM search_listing") == [(5,)]
+
+
+def test_a_git_that_hangs_is_given_up_and_no_unlisted_file_is_named(memory, monkeypatch):
+    allowed = []
+
+    def hang(command, *, timeout, **_):
+        allowed.append(timeout)
+        raise subprocess.TimeoutExpired(command, timeout)
+
+    monkeypatch.setattr(subprocess, "run", hang)
+    monkeypatch.setattr(deadline, "seconds_left", lambda: deadline.HOOK_SECONDS - sum(allowed))
+    memory.list_files()
+    assert ignored.unnamed_files(memory.db, str(memory.folder), ["local.py"]) == {"local.py"}
+    assert sum(allowed) < 1

@@ -33,26 +33,26 @@ def is_recent_error(graph: Graph, signature: str) -> bool:
     return signature.isprintable() and bool(graph.db.execute(query, (signature,)).fetchone())
 
 
-def add_call(graph: Graph, execution: int, key: str, call: Call) -> Call:
+def add_call(graph: Graph, execution: int, key: str | int, call: Call) -> Call:
     """Store a call, which the agent knows as `key`, and return it as stored."""
-    call = _fit(graph, call)
+    call = fit(graph, call)
     cursor = graph.db.execute(
         f"INSERT INTO calls (execution, key, {', '.join(_FIELDS)})"
         f" VALUES ({marks(len(_FIELDS) + 2)})",
-        (execution, _short(key), *_row(call)),
+        (execution, short_key(key), *_row(call)),
     )
     return call._replace(id=cursor.lastrowid or 0)
 
 
 def replace_call(graph: Graph, call: Call) -> Call:
     """Overwrite the call with this id, which keeps its place, and return it as stored."""
-    call = _fit(graph, call)
+    call = fit(graph, call)
     columns = ", ".join(f"{field} = ?" for field in _FIELDS)
     graph.db.execute(f"UPDATE calls SET {columns} WHERE id = ?", (*_row(call), call.id))
     return call
 
 
-def find_call(graph: Graph, session: int | None, key: str) -> tuple[int, Call] | None:
+def find_call(graph: Graph, session: int | None, key: str | int) -> tuple[int, Call] | None:
     """The latest call known as `key` in `session`, or in any, with the id of its execution."""
     own = (
         ""
@@ -61,7 +61,7 @@ def find_call(graph: Graph, session: int | None, key: str) -> tuple[int, Call] |
     )
     row = graph.db.execute(
         f"{_PLACED_CALLS} WHERE key = :key {own} ORDER BY time DESC LIMIT 1",
-        {"key": _short(key), "of": session},
+        {"key": short_key(key), "of": session},
     ).fetchone()
     return (row[0], _call(row[1:])) if row else None
 
@@ -91,11 +91,13 @@ def link_resolutions(graph: Graph, execution: int, edits: Mapping[int, int]) -> 
     )
 
 
-def _short(key: str) -> int:
-    return int.from_bytes(fingerprint(key)[:8], signed=True)
+def short_key(key: str | int) -> int:
+    """All that is stored of an agent's id for a call. It can be given in place of that id."""
+    return key if isinstance(key, int) else int.from_bytes(fingerprint(key)[:8], signed=True)
 
 
-def _fit(graph: Graph, call: Call) -> Call:
+def fit(graph: Graph, call: Call) -> Call:
+    """A call as it would be stored: redacted, and cut to size."""
     if len(pack(call.checked + call.failed_in)) > _MAX_LISTS_BYTES:
         call = call._replace(checked=(call.fingerprint[:4].hex(),), failed_in=())  # its own place
     paths: list[str] = []

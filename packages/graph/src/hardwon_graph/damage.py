@@ -10,10 +10,10 @@ from hardwon_graph.errors import DamagedGraph, GraphError, NewerGraph, Unavailab
 from hardwon_graph.store import WAIT_SECONDS, Graph, inode
 
 
-def check(path: str) -> None:
+def check(path: str, wait: float | None = None) -> None:
     """Read the whole file. Raises `DamagedGraph` if it is damaged, or another `GraphError`."""
     try:
-        with Graph(path) as graph:
+        with Graph(path, wait=wait) as graph:
             (verdict,) = graph.db.execute("PRAGMA integrity_check(1)").fetchone()
             if verdict != "ok":
                 raise DamagedGraph(f"{path}: {verdict.splitlines()[-1]}")
@@ -26,7 +26,7 @@ def check(path: str) -> None:
         raise DamagedGraph(f"{path}: a table cannot be read") from error
 
 
-def set_aside(path: str, damaged: int | None) -> str | None:
+def set_aside(path: str, damaged: int | None, wait: float = WAIT_SECONDS) -> str | None:
     """Rename a damaged file and its log, and return the new name. Nothing is deleted.
 
     `damaged` is the file's `inode` from before it was opened. If another process has replaced
@@ -34,18 +34,18 @@ def set_aside(path: str, damaged: int | None) -> str | None:
     """
     try:
         # SQLite is the one portable file lock in the standard library.
-        with closing(sqlite3.connect(f"{path}.lock", timeout=WAIT_SECONDS)) as lock:
+        with closing(sqlite3.connect(f"{path}.lock", timeout=wait)) as lock:
             lock.execute("BEGIN EXCLUSIVE")
             if damaged is None or inode(path) != damaged:
                 return None
             aside = f"{path}.corrupt-{time.strftime('%Y%m%d-%H%M%S')}-{damaged}"
-            with hold_names(path, to_rename=True):
+            with hold_names(path, wait, to_change=True):
                 for suffix in ("-wal", "-shm", ""):  # the log first, or a new file would adopt it
                     with suppress(FileNotFoundError):
                         os.rename(path + suffix, aside + suffix)
             return aside
     except (sqlite3.Error, OSError) as error:
-        raise GraphError(f"{path} is damaged, and cannot be set aside: {error}") from error
+        raise UnavailableGraph(f"{path} is damaged, and cannot be set aside: {error}") from error
 
 
 def _read_every_row(graph: Graph) -> None:

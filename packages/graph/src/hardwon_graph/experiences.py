@@ -134,6 +134,14 @@ def get_experiences(graph: Graph, ids: Sequence[int]) -> list[Experience]:
     return [found[number] for number in ids if number in found]
 
 
+def learned_in(graph: Graph, session: int) -> set[int]:
+    """The ids of the experiences that came of a session."""
+    query = (
+        "SELECT task FROM executions JOIN experiences ON experiences.id = task WHERE session = ?"
+    )
+    return {number for (number,) in graph.db.execute(query, (session,))}
+
+
 def lessons_of(graph: Graph, experiences: Sequence[int]) -> list[Lesson]:
     """The lessons of these experiences, in their order."""
     query = f"{_LESSONS} WHERE experience IN ({marks(len(experiences))}) ORDER BY id"

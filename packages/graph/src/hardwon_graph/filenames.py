@@ -42,7 +42,7 @@ class PathUse(NamedTuple):
 
 class Listing(NamedTuple):
     files: int
-    complete: bool  # whether the whole tree has ever been listed
+    complete: bool  # whether a listing has been made, and all of the last one is indexed
 
 
 def add(db: sqlite3.Connection, files: Iterable[FileName]) -> None:
@@ -85,8 +85,8 @@ def listing(db: sqlite3.Connection) -> Listing:
     return Listing(files, bool(complete))
 
 
-def mark_complete(db: sqlite3.Connection) -> None:
-    db.execute("UPDATE search_listing SET complete = 1")
+def mark_complete(db: sqlite3.Connection, complete: bool = True) -> None:
+    db.execute("UPDATE search_listing SET complete = ?", (complete,))
 
 
 def term_uses(db: sqlite3.Connection, terms: Collection[str]) -> dict[str, PathUse]:

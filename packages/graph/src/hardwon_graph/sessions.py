@@ -7,7 +7,7 @@ from hardwon_graph._columns import flag, marks, masked, pack, storable, unpack
 from hardwon_graph.records import Alert, Execution, Origin, Session
 from hardwon_graph.store import Graph
 
-_MAX_KEY_CHARS = 200
+MAX_KEY_CHARS = 200
 _MAX_REPORT_CHARS = 300  # of the steps and the evidence that an agent reports
 _MAX_TOPICS = 200  # what a session heard before these has long left its attention
 
@@ -19,7 +19,7 @@ def find_session(graph: Graph, agent: str | None, key: str) -> Session | None:
     """The session that `agent`, or with None any agent, knows as `key`."""
     row = graph.db.execute(
         f"{_SESSIONS} WHERE key = ? AND agent = coalesce(?, agent)",
-        (storable(key, _MAX_KEY_CHARS), agent),
+        (storable(key, MAX_KEY_CHARS), agent),
     ).fetchone()
     return _session(row) if row else None
 
@@ -36,7 +36,7 @@ def open_session(
         return session
     cursor = graph.db.execute(
         "INSERT INTO sessions (agent, key, origin, started) VALUES (?, ?, ?, ?)",
-        (agent, storable(key, _MAX_KEY_CHARS), origin, time),
+        (agent, storable(key, MAX_KEY_CHARS), origin, time),
     )
     return get_session(graph, cursor.lastrowid or 0)
 

@@ -7,7 +7,14 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from hardwon_graph._names import hold_names
-from hardwon_graph.errors import DamagedGraph, GraphError, NewerGraph, UnavailableGraph
+from hardwon_graph.errors import (
+    DamagedGraph,
+    GraphError,
+    LockedGraph,
+    NewerGraph,
+    RemovedGraph,
+    UnavailableGraph,
+)
 
 # `sqlite3` adds only adapters for dates to this module, and they take longer to load than a write.
 if TYPE_CHECKING:
@@ -16,14 +23,16 @@ else:
     import _sqlite3 as sqlite3
 
 SCHEMA_VERSION = 1
-WAIT_SECONDS = 5.0  # for another writer: ample for a crowd of hooks, and within their timeout
+WAIT_SECONDS = 5.0  # for another writer
+BRIEF_WAIT_SECONDS = 0.25  # where someone is waiting in turn, or the write can be left out
 _MAX_LOG_BYTES = 256 * 1024  # a process that opens the file first reads all of the log
 
 _HEADER = b"SQLite format 3\0"
+_NO_SHARED_MEMORY = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMMAP)
 _ERRORS: dict[int, type[GraphError]] = {
     sqlite3.SQLITE_CORRUPT: DamagedGraph,
     sqlite3.SQLITE_NOTADB: DamagedGraph,
-    sqlite3.SQLITE_BUSY: UnavailableGraph,
+    sqlite3.SQLITE_BUSY: LockedGraph,
     sqlite3.SQLITE_CANTOPEN: UnavailableGraph,
     sqlite3.SQLITE_FULL: UnavailableGraph,
     sqlite3.SQLITE_IOERR: UnavailableGraph,
@@ -39,18 +48,20 @@ class Graph:
 
     Any number of processes may use one file. A committed write survives a killed process; a power
     cut can lose the last few, but leaves the file sound. As a context manager it closes the file,
-    and turns SQLite's errors into `GraphError`.
+    and turns SQLite's errors into `GraphError`. `wait` is the seconds to wait for each lock.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, wait: float | None = None) -> None:
         self.path = os.fspath(path)
-        with hold_names(self.path), self.translating():
-            self.db = _connect(self.path)
+        self._wait = WAIT_SECONDS if wait is None else wait
+        self._inode: int | None = None
+        with hold_names(self.path, self._wait), self.translating():
             try:
-                self._prepare()
-            except BaseException:
-                self.db.close()
-                raise
+                self._open(log=True)
+            except sqlite3.OperationalError as error:
+                if getattr(error, "sqlite_errorcode", 0) not in _NO_SHARED_MEMORY:
+                    raise
+                self._open(log=False)
 
     def __enter__(self) -> Self:
         return self
@@ -61,8 +72,9 @@ class Graph:
             raise self._translate(error) from error
 
     def close(self) -> None:
-        with hold_names(self.path):
+        with suppress(LockedGraph), hold_names(self.path, self._wait):
             self.db.close()
+        self.db.close()  # even without the folder's lock
 
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
@@ -81,6 +93,18 @@ class Graph:
                     self.db.commit()
             finally:
                 self.db.rollback()
+        if keep and (removed := self._removal()):
+            raise removed
+
+    @contextmanager
+    def if_free(self) -> Iterator[None]:
+        """For writes that can be left out: the block ends early if the graph is locked or gone."""
+        with (
+            suppress(LockedGraph, RemovedGraph),
+            self._waiting(min(self._wait, BRIEF_WAIT_SECONDS)),
+            self.translating(),
+        ):
+            yield
 
     @contextmanager
     def translating(self) -> Iterator[None]:
@@ -98,19 +122,58 @@ class Graph:
         """
         log = f"{self.path}-wal"
         if os.path.exists(log) and os.path.getsize(log) > _MAX_LOG_BYTES:
-            self.db.execute("PRAGMA busy_timeout = 0")
-            with suppress(sqlite3.Error):  # the writes are safe in the log
+            with self._waiting(0), suppress(sqlite3.Error):  # the writes are safe in the log
                 self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            self.db.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000:.0f}")
 
-    def _prepare(self) -> None:
+    def has_log(self) -> bool:
+        """Whether it has a write-ahead log, and not the slower rollback journal."""
+        return bool(self.db.execute("PRAGMA journal_mode").fetchone()[0] == "wal")
+
+    def suit_volume(self) -> None:
+        """Give up the log if the file has come to lie on a network, and nobody else has it open."""
+        from hardwon_graph.volumes import network_kind
+
+        if self.has_log() and network_kind(self.path):
+            with self.if_free():
+                self.db.execute("PRAGMA journal_mode = DELETE")
+
+    @contextmanager
+    def _waiting(self, seconds: float) -> Iterator[None]:
+        before = self._wait
+        self._set_wait(seconds)
+        try:
+            yield
+        finally:
+            self._set_wait(before)
+
+    def _set_wait(self, seconds: float) -> None:
+        if seconds != self._wait:
+            self._wait = seconds
+            self.db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+
+    def _open(self, *, log: bool) -> None:
+        self.db = _connect(self.path, self._wait)
+        self._inode = inode(self.path)
+        try:
+            if not log:  # only a connection that has the file to itself needs no shared memory
+                for pragma in ("locking_mode = EXCLUSIVE", "journal_mode = DELETE"):
+                    self.db.execute(f"PRAGMA {pragma}")
+                self.db.execute("PRAGMA locking_mode = NORMAL")
+            self._prepare(log=log)
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _prepare(self, *, log: bool) -> None:
         version = self._version()
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute("PRAGMA foreign_keys = ON")
         if version < SCHEMA_VERSION:
             from hardwon_graph._schema import migrate
+            from hardwon_graph.volumes import network_kind
 
-            self._start_log()
+            if log and self.path != ":memory:" and not network_kind(self.path):
+                self._start_log()
             with self.transaction():
                 migrate(self.db, self._version())  # again: another process may have come first
 
@@ -122,7 +185,7 @@ class Graph:
 
     def _start_log(self) -> None:
         # SQLite does not wait for the lock that this takes.
-        deadline = time.monotonic() + WAIT_SECONDS
+        deadline = time.monotonic() + self._wait
         while True:
             try:
                 self.db.execute("PRAGMA journal_mode = WAL")
@@ -132,8 +195,14 @@ class Graph:
                     raise
                 time.sleep(0.01)
 
+    def _removal(self) -> RemovedGraph | None:
+        """SQLite goes on writing to a file that has been deleted, and reports success."""
+        if self._inode in (None, inode(self.path)):
+            return None
+        return RemovedGraph(f"{self.path} was deleted or set aside meanwhile")
+
     def _translate(self, error: sqlite3.Error) -> GraphError:
-        return _ERRORS.get(_code(error), GraphError)(f"{self.path}: {error}")
+        return self._removal() or _ERRORS.get(_code(error), GraphError)(f"{self.path}: {error}")
 
 
 def inode(path: str) -> int | None:
@@ -157,14 +226,14 @@ def is_overwritten(path: str) -> bool:
         return False
 
 
-def _connect(path: str) -> sqlite3.Connection:
+def _connect(path: str, wait: float) -> sqlite3.Connection:
     # SQLite would make the file readable by all. Its side files take the mode of this one.
     if path != ":memory:" and not os.path.exists(path):
         try:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         except OSError as error:
             raise UnavailableGraph(f"{path}: {error.strerror}") from error
-    return sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
+    return sqlite3.connect(path, timeout=wait, isolation_level=None)
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -9,7 +9,7 @@ from hardwon_cli.backfill.pacing import Pacer
 from hardwon_cli.live import listing
 from hardwon_cli.live.engine import Engine, session_key
 from hardwon_cli.live.projects import Checkout
-from hardwon_graph import calls, search, sessions
+from hardwon_graph import calls, experiences, sessions
 from hardwon_graph.store import Graph
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import Event, HookEvent, Marker, Prompt, ToolCall
@@ -32,19 +32,25 @@ def newest(found: Iterable[Session], limit: int) -> set[tuple[str, str]]:
 
 def replay_sessions(graph: Graph, checkout: Checkout, found: Iterable[Session]) -> Replayed:
     """Record what is not recorded yet. From the time that hooks saw a session, it is theirs."""
-    replayed, pacer, before = Replayed(), Pacer(graph), search.size(graph.db)
+    replayed, pacer = Replayed(), Pacer(graph)
     for session in found:
         if not any(map(_is_work, session.events)):
             continue
         if events := _unrecorded(graph, session):
+            before = _learned_in(graph, session)
             _replay(graph, pacer, checkout, session, events)
+            replayed.experiences += len(_learned_in(graph, session) - before)
             replayed.sessions += 1
         else:
             replayed.known += 1
-    replayed.experiences = search.size(graph.db) - before
     if replayed.sessions:
         listing.refresh_files(graph.db, checkout.tree, patient=True)
     return replayed
+
+
+def _learned_in(graph: Graph, session: Session) -> set[int]:
+    known = sessions.find_session(graph, session.agent, session_key(session.id, "transcript"))
+    return experiences.learned_in(graph, known.id) if known else set()
 
 
 def _unrecorded(graph: Graph, session: Session) -> list[Event]:

@@ -51,7 +51,7 @@ def backfill(
 
     Example: hardwon backfill --git --limit 2000
     """
-    from hardwon_cli.live import hook, learning, projects, storage
+    from hardwon_cli.live import hook, projects, storage
 
     if git and (transcripts or codex_home):
         raise typer.BadParameter("it reads no transcripts.", param_hint="--git")
@@ -69,7 +69,6 @@ def backfill(
                 every = options.Agents.ALL
                 scope = options.scope(checkout.project, None, None, every, transcripts, codex_home)
                 _from_transcripts(graph, checkout, scope, limit, as_json)
-            learning.prune(graph)
     except KeyboardInterrupt:
         warn("Stopped. What was learned is kept: run the command again to go on.")
         raise
@@ -77,9 +76,11 @@ def backfill(
 
 def _from_commits(graph: "Graph", checkout: "Checkout", limit: int | None, as_json: bool) -> None:
     from hardwon_cli.backfill.commits import learn_commits
+    from hardwon_cli.live.learning import prune
 
     with progress("Learning from commits") as advance:
         learned = learn_commits(graph, checkout.tree, limit, advance)
+    prune(graph)  # before the report: this last write also finds out if the record was deleted
     if as_json:
         passed_over = {reason: learned.passed_over[reason] for reason in _REASONS}
         emit_json({"source": "git", **vars(learned), "passed_over": passed_over})
@@ -96,6 +97,7 @@ def _from_transcripts(
     graph: "Graph", checkout: "Checkout", scope: "Scope", limit: int | None, as_json: bool
 ) -> None:
     from hardwon_cli.backfill.transcripts import newest, replay_sessions
+    from hardwon_cli.live.learning import prune
     from hardwon_cli.lookback.reading import notes, read, why_empty
 
     with progress("Learning from transcripts") as advance:
@@ -105,6 +107,7 @@ def _from_transcripts(
             wanted = newest(reading, limit)
             found = (session for session in reading if (session.agent, session.id) in wanted)
         replayed = replay_sessions(graph, checkout, found)
+    prune(graph)  # as above
     options.print_notes(notes(reading, scope))
     if as_json:
         skipped = options.skipped_document(reading.skipped)

@@ -7,27 +7,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from hardwon_cli.doctor.agents import check_agents
-from hardwon_cli.doctor.findings import Finding
+from hardwon_cli.doctor.database import check_backlog, check_database
+from hardwon_cli.doctor.findings import UPGRADE, Finding
 from hardwon_cli.doctor.trial import try_hooks
 from hardwon_cli.errors import Refusal
 from hardwon_cli.install.agent import Site
 from hardwon_cli.install.program import find_on_path, is_on_lasting_path, own_path, path_advice
 from hardwon_cli.live.hook import is_disabled
-from hardwon_cli.live.projects import Checkout, graph_path, is_approved
+from hardwon_cli.live.projects import Checkout, is_approved
 from hardwon_cli.live.storage import last_capture
 from hardwon_cli.settings import Settings, load_settings, settings_path
-from hardwon_graph import damage
-from hardwon_graph.errors import DamagedGraph, GraphError, NewerGraph
 from hardwon_reflect.changes import shown
 from hardwon_transcripts.reader import default_sources
-
-UPGRADE = "Upgrade hardwon, for example with `uv tool upgrade hardwon`."
 
 
 def examine(checkout: Checkout) -> list[Finding]:
     """One check's failure never keeps the others from running."""
     project = checkout.project
-    database = _database(project)
+    database = check_database(project)
     captures = last_capture(project) if database.ok else {}
     settings, settings_finding = _settings()
     program = find_on_path() or own_path()
@@ -38,6 +35,7 @@ def examine(checkout: Checkout) -> list[Finding]:
         settings_finding,
         *([try_hooks(str(program))] if program else []),
         database,
+        *check_backlog(project),
         *([_last_capture(captures)] if database.ok else []),
         *_transcripts(settings),
     ]
@@ -78,27 +76,6 @@ def _settings() -> tuple[Settings, Finding]:
     defaults = Settings()._asdict()
     changed = [f"{k} = {v}".lower() for k, v in settings._asdict().items() if v != defaults[k]]
     return settings, Finding("Settings", f"{', '.join(changed) or 'All at their defaults'}.")
-
-
-def _database(project: str) -> Finding:
-    path = Path(graph_path(project))
-    for needed in (next(p for p in path.parents if p.exists()), path):
-        if needed.exists() and not os.access(needed, os.R_OK | os.W_OK):
-            fix = shlex.join(["chmod", "u+rw", str(needed)])
-            return Finding("Database", f"{shown(needed)} cannot be written.", fix)
-    if not path.exists():
-        return Finding("Database", "None yet: the first task creates it.")
-    try:
-        damage.check(str(path))
-    except NewerGraph as error:
-        return Finding("Database", f"{error}.", UPGRADE)
-    except DamagedGraph as error:
-        fix = "hardwon backfill (this sets the file aside, and learns again from transcripts)"
-        return Finding("Database", f"It is damaged. {error}.", fix)
-    except GraphError as error:
-        fix = "Close what has the file open, or free some disk space. Then: hardwon doctor"
-        return Finding("Database", f"{error}.", fix)
-    return Finding("Database", f"{shown(path)} is sound.")
 
 
 def _last_capture(captures: dict[str, float]) -> Finding:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+UPGRADE = "Upgrade hardwon, for example with `uv tool upgrade hardwon`."
+
 
 class Finding(NamedTuple):
     subject: str

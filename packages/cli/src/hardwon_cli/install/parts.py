@@ -13,7 +13,7 @@ from hardwon_cli.install.program import NAME, can_run, hook_command, hook_progra
 from hardwon_reflect.text import encoding_of
 
 BOM = "\ufeff"
-HOOK_SECONDS = 10  # a hook takes milliseconds, but may wait five seconds for a locked database
+HOOK_SECONDS = 10  # a hook takes under a second, unless the machine is overloaded
 
 _MATCH_ALL = (None, "", "*", ".*")
 

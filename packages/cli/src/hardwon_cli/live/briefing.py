@@ -50,7 +50,8 @@ def preview(checkout: Checkout, task: str, *, own: int | None = None) -> Briefin
     if not load_settings().context:
         return Briefing()
     with open_graph(checkout.project) as graph:
-        listing.refresh_files(graph.db, checkout.tree, patient=True)
+        with graph.if_free():
+            listing.refresh_files(graph.db, checkout.tree, patient=True)
         with learning.as_if_caught_up(graph, checkout.tree):
             return _prepare(graph, checkout.tree, experiences.mask_prompt(task), own=own)[1]
 

@@ -1,14 +1,25 @@
-"""Takes a hook's events to the project's graph, and carries on past a damaged one."""
+"""Takes a hook's events to the project's graph, and carries on past a locked or a damaged one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.live import deadline
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.projects import Checkout, graph_path, locate, read_approval
-from hardwon_graph.errors import DamagedGraph, NewerGraph, UnavailableGraph
+from hardwon_graph import backlog
+from hardwon_graph.errors import (
+    DamagedGraph,
+    LockedGraph,
+    NewerGraph,
+    RemovedGraph,
+    UnavailableGraph,
+)
 from hardwon_graph.sessions import find_session
-from hardwon_graph.store import Graph, inode, is_overwritten
+from hardwon_graph.store import BRIEF_WAIT_SECONDS, Graph, inode, is_overwritten
 from hardwon_transcripts.events import HookEvent, ToolCall
+
+RETRY_SECONDS = 0.02  # for a lock that this hook, or one before it, has waited for in vain
 
 _left_open: list[Graph] = []  # until the process exits: dropping a graph would close it
 
@@ -16,25 +27,40 @@ _left_open: list[Graph] = []  # until the process exits: dropping a graph would 
 def capture(
     checkout: Checkout, events: Sequence[HookEvent], *, can_speak: bool, elsewhere: bool = False
 ) -> str:
-    """Record the events, and return what the agent should hear. For a process about to exit."""
-    path = graph_path(checkout.project)
-    found = inode(path)
-    if not is_overwritten(path):
-        try:
-            return _record(path, checkout, events, can_speak, elsewhere)
-        except (NewerGraph, UnavailableGraph):
-            raise
-        except Exception as error:
-            while _left_open:  # Windows does not rename an open file
-                _left_open.pop().close()
-            damaged = isinstance(error, DamagedGraph) or _is_damaged(path)
-            if not damaged and found in (None, inode(path)):  # or another hook has set it aside
-                raise
-    from hardwon_cli.live.log import log_error
-    from hardwon_cli.live.storage import set_aside
+    """Record the events, and return what the agent should hear. For a process about to exit.
 
-    log_error("hook", Refusal(set_aside(path, found)))
-    return _record(path, checkout, events, can_speak, elsewhere)
+    Those that the graph cannot take at once are put aside for the next writer.
+    """
+    path = graph_path(checkout.project)
+    rest, said = list(events), list[str]()
+
+    def record() -> None:
+        graph = _open(path)
+        engine = Engine(graph, checkout)
+        handle = engine.handle_elsewhere if elsewhere else engine.handle
+        if _catch_up(graph, checkout):  # or these events would overtake earlier ones
+            with graph.translating():
+                while rest:
+                    said.append(handle(rest[0], can_speak=can_speak))
+                    del rest[0]
+
+    try:
+        _past_damage(path, record)
+    except (LockedGraph, RemovedGraph):
+        pass
+    except UnavailableGraph as error:
+        _log(error)
+    if rest:
+        from hardwon_cli.live.waiting import put_aside
+
+        put_aside(checkout, rest, elsewhere=elsewhere)
+    # Every hook looks once more, so that the last of a crowd leaves nothing waiting.
+    with suppress(UnavailableGraph):
+        if backlog.size(path) and (deadline.seconds_left() or not rest):
+            _catch_up(_open(path), checkout)
+    if _left_open:
+        _left_open[-1].trim_log()
+    return "\n\n".join(filter(None, said))
 
 
 def follow(left: Checkout, events: Sequence[HookEvent]) -> None:
@@ -46,9 +72,14 @@ def follow(left: Checkout, events: Sequence[HookEvent]) -> None:
 def knows_session(checkout: Checkout, events: Sequence[HookEvent]) -> bool:
     """Whether the events are of a session that this project has been recording."""
     path = graph_path(checkout.project)
+    if events and backlog.size(path):  # first, as entries leave it only once they are in the graph
+        from hardwon_cli.live.waiting import has_session
+
+        if has_session(path, events[0]):
+            return True
     if not events or inode(path) is None:
         return False
-    with Graph(path) as graph:
+    with Graph(path, wait=BRIEF_WAIT_SECONDS) as graph:
         return find_session(graph, events[0].agent, events[0].session) is not None
 
 
@@ -61,25 +92,53 @@ def is_elsewhere(checkout: Checkout, roots: Sequence[Checkout], source: HookEven
     return any(not a.approved for root in roots if (a := read_approval(root.project)))
 
 
+def _open(path: str) -> Graph:
+    _left_open.append(Graph(path, wait=RETRY_SECONDS if backlog.size(path) else BRIEF_WAIT_SECONDS))
+    return _left_open[-1]
+
+
+def _catch_up(graph: Graph, checkout: Checkout) -> bool:
+    """Write one batch of the events that wait. Returns whether none is left."""
+    if not backlog.size(graph.path):
+        return True
+    from hardwon_cli.live.waiting import write_batch
+
+    return write_batch(graph, checkout)
+
+
+def _past_damage(path: str, record: Callable[[], None]) -> None:
+    """Run `record`. If it meets a damaged graph, set that aside and run it again."""
+    found = inode(path)
+    if not is_overwritten(path):
+        try:
+            return record()
+        except (NewerGraph, UnavailableGraph):
+            raise
+        except Exception as error:
+            while _left_open:  # Windows does not rename an open file
+                _left_open.pop().close()
+            damaged = isinstance(error, DamagedGraph) or _is_damaged(path)
+            if not damaged and found in (None, inode(path)):  # or another hook has set it aside
+                raise
+    from hardwon_cli.live.storage import set_aside
+
+    _log(Refusal(set_aside(path, found, BRIEF_WAIT_SECONDS)))
+    return record()
+
+
 def _is_damaged(path: str) -> bool:
     """Garbage that SQLite takes for data can cause any error at all."""
     from hardwon_graph.damage import check
 
     try:
-        check(path)
+        check(path, RETRY_SECONDS)
     except DamagedGraph:
         return True
     return False
 
 
-def _record(
-    path: str, checkout: Checkout, events: Sequence[HookEvent], can_speak: bool, elsewhere: bool
-) -> str:
-    graph = Graph(path)
-    _left_open.append(graph)
-    engine = Engine(graph, checkout)
-    handle = engine.handle_elsewhere if elsewhere else engine.handle
-    with graph.translating():
-        said = [handle(event, can_speak=can_speak) for event in events]
-    graph.trim_log()
-    return "\n\n".join(filter(None, said))
+def _log(error: Exception) -> None:
+    from hardwon_cli.live.log import log_error
+
+    with suppress(OSError):  # a full disk takes the log with it
+        log_error("hook", error)

@@ -1,8 +1,9 @@
 """The live loop: one event in, the graph brought up to date, and what the agent should hear.
 
 Any event may come twice, as when a plugin and a project both have hooks, or not at all. An event is
-committed before any advice on it is worked out, so that no fault there can lose it. What only some
-events need is imported where they need it.
+committed before any advice on it is worked out, so that no fault there can lose it, and the advice
+is left out if another process has the graph by then. What only some events need is imported where
+they need it.
 """
 
 import os
@@ -65,18 +66,57 @@ class Engine:
         match source.event:
             case ToolCall() as call:
                 return self._on_call(source, call, can_speak, elsewhere=True)
-            case Prompt(time, text):
-                self._on_prompt_elsewhere(source, time, text)
+            case Prompt(_, text):
+                from hardwon_routing.prompts import starts_task
+
+                if starts_task(text, after_task=True):
+                    self.leave_task(source)
                 return ""
         return self.handle(source)
+
+    def reduce(self, source: HookEvent, event: ToolCall, *, elsewhere: bool) -> Call | None:
+        """What there is to record of a call, if anything. This only reads the graph."""
+        from hardwon_cli.live.calls import reduce_call
+
+        call = reduce_call(self._graph, event, source, self._checkout)
+        if elsewhere and (not call.paths or (event.command and not call.edited)):
+            return None
+        if elsewhere and event.command:  # the rest of the command, and its output, are not ours
+            call = call._replace(category="edit", status="unknown", passed=None, error="")
+        # Without an id, its end could not be told from another call.
+        return None if call.status == "running" and not event.id else call
+
+    def record_call(
+        self, source: HookEvent, key: str | int, call: Call
+    ) -> tuple[Execution, Call] | None:
+        """Add a reduced call, or its result. None if that is known: the first result stands."""
+        with self._graph.transaction():
+            return self._store(self._session(source), key or os.urandom(8).hex(), call)
+
+    def leave_task(self, source: HookEvent) -> None:
+        """A task begun elsewhere is not kept, but ends this one, which must not get its calls."""
+        from hardwon_cli.live import learning
+
+        with self._graph.transaction():
+            execution = self._last_execution(source, self._origin)
+            if execution and execution.task:
+                learning.finish(self._graph, self._checkout.tree, execution)
+                sessions.start_execution(self._graph, execution.session, None, source.event.time)
 
     def _on_start(self, source: HookEvent) -> None:
         with self._graph.transaction():
             self._session(source)
-        if self._origin == "live":
-            from hardwon_cli.live.listing import refresh_files
+        self._list_files(anew=True)
 
-            refresh_files(self._graph.db, self._checkout.tree, patient=True)
+    def _list_files(self, *, anew: bool) -> None:
+        """Not in a transaction, such as the backlog's: every other hook would wait for it."""
+        if self._origin == "live" and not self._graph.db.in_transaction:
+            from hardwon_cli.live.listing import refresh_files
+            from hardwon_graph.filenames import listing
+
+            with self._graph.if_free():
+                if anew or not listing(self._graph.db).complete:
+                    refresh_files(self._graph.db, self._checkout.tree, patient=True)
 
     def _on_prompt(self, source: HookEvent, time: float, text: str, can_speak: bool) -> str:
         from hardwon_cli.live import briefing, learning
@@ -104,38 +144,21 @@ class Engine:
                 )
         if not execution or self._origin != "live":
             return ""
-        with graph.transaction():
+        with graph.if_free(), graph.transaction():
             if is_new:
                 learning.catch_up(graph, self._checkout.tree)
                 briefing.begin(graph, self._checkout.tree, session, execution, self._settings)
             return self._take_context(execution) if can_speak else ""
-
-    def _on_prompt_elsewhere(self, source: HookEvent, time: float, text: str) -> None:
-        """A new task is not kept, but it ends the one before, which must not get its calls."""
-        from hardwon_cli.live import learning
-        from hardwon_routing.prompts import starts_task
-
-        with self._graph.transaction():
-            execution = self._last_execution(source, self._origin)
-            if execution and execution.task and starts_task(text, after_task=True):
-                learning.finish(self._graph, self._checkout.tree, execution)
-                sessions.start_execution(self._graph, execution.session, None, time)
+        return ""
 
     def _on_call(
         self, source: HookEvent, event: ToolCall, can_speak: bool, *, elsewhere: bool = False
     ) -> str:
-        from hardwon_cli.live.calls import lesson_key, reduce_call
+        from hardwon_cli.live.calls import lesson_key
 
-        call = reduce_call(self._graph, event, source, self._checkout)
-        if elsewhere and (not call.paths or (event.command and not call.edited)):
-            return ""
-        if elsewhere and event.command:  # the rest of the command, and its output, are not ours
-            call = call._replace(category="edit", status="unknown", passed=None, error="")
-        if call.status == "running" and not event.id:
-            return ""  # its end could not be told from another call
-        with self._graph.transaction():
-            stored = self._store(self._session(source), event.id or os.urandom(8).hex(), call)
-        if not stored or not can_speak or call.status == "running":
+        call = self.reduce(source, event, elsewhere=elsewhere)
+        stored = self.record_call(source, event.id, call) if call else None
+        if not stored or not can_speak or stored[1].status == "running":
             return ""
         execution, call = stored
         advice = self._advise(source, execution, call, lesson_key(event, call))
@@ -147,13 +170,14 @@ class Engine:
         graph, checkout = self._graph, self._checkout
         if execution.held_out:
             return []
-        with graph.transaction():
+        with graph.if_free(), graph.transaction():
             context = "" if call.subagent else self._take_context(execution)
             rules = coaching.rules(graph, checkout, source, execution, error)
             trouble = coaching.watch(graph, execution, call)
             if trouble and self._settings.alerts:
                 return [context, rules, coaching.alert(graph, checkout, execution, trouble)]
             return [context, rules]
+        return []
 
     def _on_compaction(self, source: HookEvent) -> None:
         if self._origin != "live":
@@ -176,6 +200,8 @@ class Engine:
                 if worked and not execution.stopped:
                     execution = self._advance(execution, time)
                 learning.finish(self._graph, self._checkout.tree, execution)
+        if worked:
+            self._list_files(anew=False)
 
     def _session(self, source: HookEvent) -> Session:
         key = session_key(source.session, self._origin)
@@ -203,8 +229,7 @@ class Engine:
             return False
         return get_task(self._graph, execution.task).prompt == prompt
 
-    def _store(self, session: Session, key: str, call: Call) -> tuple[Execution, Call] | None:
-        """Add a call, or its result. None if that is known already: the first result stands."""
+    def _store(self, session: Session, key: str | int, call: Call) -> tuple[Execution, Call] | None:
         graph = self._graph
         if known := calls.find_call(graph, session.id, key):
             number, begun = known

@@ -8,6 +8,7 @@ import os
 import sys
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.live import deadline
 
 MAX_PAYLOAD_BYTES = 256 * 2**20
 NOTICE = "hardwon is not recording this project. Run `hardwon approve` in it to start."
@@ -16,6 +17,7 @@ NOTICE = "hardwon is not recording this project. Run `hardwon approve` in it to 
 def run_hook(argv: list[str]) -> None:
     """Never returns."""
     gc.disable()  # before the imports: the process is over before garbage could matter
+    deadline.start()
     try:
         sys.stdout.buffer.write(respond(argv).encode())
         sys.stdout.flush()

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Collection
 
-from hardwon_cli.live.listing import GIT_SECONDS
+from hardwon_cli.live.listing import git_seconds
 from hardwon_graph import filenames
 
 _SECRET_NAMES = (".netrc", ".pypirc", ".pgpass", "credentials", "credentials.json")
@@ -40,9 +40,11 @@ def _ignored(tree: str, paths: list[str]) -> set[str]:
             cwd=tree,
             input=os.fsencode("\0".join(paths)),
             capture_output=True,
-            timeout=GIT_SECONDS,
+            timeout=git_seconds(),
             check=False,  # it exits with 1 if none is ignored
         )
+    except subprocess.TimeoutExpired:  # any of them may be ignored
+        return set(paths)
     except (OSError, subprocess.SubprocessError):
         return set()
     return set(os.fsdecode(done.stdout).split("\0")[:-1])

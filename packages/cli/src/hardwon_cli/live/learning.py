@@ -1,9 +1,9 @@
 """Turns executions and commits into experiences, and keeps their number bounded."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
-from hardwon_cli.live import ignored, recall
+from hardwon_cli.live import deadline, ignored, recall
 from hardwon_graph import calls, experiences, pruning, sessions
 from hardwon_graph.experiences import Experience
 from hardwon_graph.records import Execution
@@ -29,16 +29,21 @@ def catch_up(graph: Graph, tree: str, limit: int = CATCH_UP) -> None:
     """Learn from executions that have had no Stop: nothing tells one that never will."""
     for execution in sessions.unsettled_executions(graph, limit):
         settle(graph, tree, execution)
+        if not deadline.seconds_left():
+            break
 
 
 @contextmanager
 def as_if_caught_up(graph: Graph, tree: str, limit: int = CATCH_UP) -> Iterator[None]:
-    """Let a reader see what `catch_up` would learn, and then take that back."""
-    if not sessions.unsettled_executions(graph, 1):  # then no lock is needed
-        yield
-        return
-    with graph.transaction(keep=False):
-        catch_up(graph, tree, limit)
+    """Let a reader see what `catch_up` would learn, and then take that back.
+
+    While another process holds the lock, the reader sees the graph as it is.
+    """
+    with ExitStack() as trial:
+        if sessions.unsettled_executions(graph, 1):  # or no lock is needed
+            with graph.if_free():
+                trial.enter_context(graph.transaction(keep=False))
+                catch_up(graph, tree, limit)
         yield
 
 

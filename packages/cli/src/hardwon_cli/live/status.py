@@ -55,7 +55,8 @@ def comparable(graph: Graph, task: int) -> list[Similar]:
 
 def _read(project: str, approval: projects.Approval | None) -> tuple[dict[str, int], History]:
     with open_graph(project) as graph:
-        _settle_abandoned(graph, project)
+        with graph.if_free():
+            _settle_abandoned(graph, project)
         tasks = summary.live_tasks(graph)
         history = History(
             approval.since if approval else None,

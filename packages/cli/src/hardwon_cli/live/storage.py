@@ -3,42 +3,43 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import make_private_folder
 from hardwon_cli.live import projects
 from hardwon_cli.live.projects import graph_path
-from hardwon_graph import damage
-from hardwon_graph.errors import DamagedGraph, GraphError, UnavailableGraph
-from hardwon_graph.store import Graph, inode
+from hardwon_graph import backlog, damage
+from hardwon_graph.errors import DamagedGraph, GraphError, RemovedGraph, UnavailableGraph
+from hardwon_graph.store import WAIT_SECONDS, Graph, inode
 
 
 @contextmanager
 def open_graph(project: str, *, create: bool = False) -> Iterator[Graph]:
-    """The project's graph. If it has none, an empty one in memory, unless asked to `create` it."""
+    """The project's graph. If it has none, an empty one in memory, unless asked to `create` it.
+
+    The events that hooks have put aside are recorded first, and again at the end, unless another
+    process holds the lock.
+    """
     path = graph_path(project)
     if create:
         make_private_folder(os.path.dirname(path))
     found = inode(path)
-    try:
-        with Graph(path if create or found is not None else ":memory:") as graph:
-            yield graph
-    except DamagedGraph as error:
-        raise Refusal(f"{set_aside(path, found)} Run the command again.") from error
-    except UnavailableGraph as error:
-        advice = "Close what holds it, check its permissions and the free space, and try again."
-        raise Refusal(f"{error}. {advice}") from error
-    except GraphError as error:
-        raise Refusal(str(error)) from error
+    on_disk = create or found is not None or backlog.size(path)
+    with _refusing():
+        try:
+            with Graph(path if on_disk else ":memory:") as graph:
+                graph.suit_volume()
+                _write_backlog(graph, project)
+                yield graph
+                _write_backlog(graph, project)
+        except DamagedGraph as error:
+            raise Refusal(f"{set_aside(path, found)} Run the command again.") from error
 
 
-def set_aside(path: str, damaged: int | None) -> str:
+def set_aside(path: str, damaged: int | None, wait: float = WAIT_SECONDS) -> str:
     """Move a damaged graph out of the way, and say so."""
-    try:
-        aside = damage.set_aside(path, damaged)
-    except GraphError as error:
-        raise Refusal(str(error)) from error
+    aside = damage.set_aside(path, damaged, wait)
     return f"The database was damaged, and has been set aside{f' as {aside}' if aside else ''}."
 
 
@@ -49,7 +50,8 @@ def set_aside_if_damaged(project: str) -> str:
         try:
             damage.check(path)
         except DamagedGraph:
-            return set_aside(path, found)
+            with _refusing():
+                return set_aside(path, found)
         except GraphError:  # opening it names the cause
             pass
     return ""
@@ -80,22 +82,48 @@ def take_over(project: str, old: str) -> None:
         raise Refusal(f"Nothing is recorded of {old}. `hardwon status --all` lists the projects.")
     if os.path.exists(graph_path(project)):
         raise Refusal(f"{project} has a record of its own. To delete that: hardwon forget --yes")
-    with open_graph(old) as graph:  # so that the one file holds it all
-        if graph.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise Refusal(f"The record of {old} is in use. Close its agents, and try again.")
-    make_private_folder(os.path.dirname(graph_path(project)))
-    os.replace(graph_path(old), graph_path(project))
+    from hardwon_graph import removal
+
+    with open_graph(old):  # which records what waits
+        make_private_folder(os.path.dirname(graph_path(project)))
+    with _refusing():
+        removal.move(graph_path(old), graph_path(project))
     projects.write_approval(before._replace(project=project))
     projects.remove_approval(old)
 
 
 def forget(project: str) -> bool:
-    """Delete the graph and any copies that were set aside. Returns whether there was any."""
-    folder, stem = os.path.split(graph_path(project))
-    names = [n for n in os.listdir(folder) if n.startswith(stem)] if os.path.isdir(folder) else []
-    for name in sorted(names, reverse=True):  # the log first, or a new file would adopt it
-        with suppress(FileNotFoundError):
-            os.remove(os.path.join(folder, name))
-    if names and (approval := projects.read_approval(project)):
+    """Delete the graph, and all that was put or set aside. Returns whether there was any."""
+    from hardwon_graph import removal
+
+    with _refusing():
+        deleted = removal.delete(graph_path(project))
+    if deleted and (approval := projects.read_approval(project)):
         projects.write_approval(approval._replace(since=time.time()))
-    return bool(names)
+    return deleted
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """Turn the graph's errors into refusals that say what to do."""
+    try:
+        yield
+    except RemovedGraph as error:
+        raise Refusal(
+            "The project's record was deleted or set aside while this ran, so nothing that this "
+            "wrote is kept. Run the command again."
+        ) from error
+    except UnavailableGraph as error:
+        advice = "Close what holds it, check its permissions and the free space, and try again."
+        raise Refusal(f"{error}. {advice}") from error
+    except GraphError as error:
+        raise Refusal(str(error)) from error
+
+
+def _write_backlog(graph: Graph, project: str) -> None:
+    if backlog.size(graph.path):
+        from hardwon_cli.live.waiting import write_batch
+
+        with graph.if_free():
+            while not write_batch(graph, projects.Checkout(project, project)):
+                pass
