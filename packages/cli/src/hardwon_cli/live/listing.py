@@ -2,7 +2,10 @@
 
 import os
 import sqlite3
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 
 from hardwon_cli.live import deadline
@@ -13,7 +16,9 @@ MAX_FILES = 100_000  # beyond these, a file is found only through the tasks that
 MAX_CHANGES = 40_000  # files that one refresh adds or removes, in a few seconds; the next goes on
 MAX_WALKED = 5000  # outside Git, where nothing says which files belong to the project
 SMALL_INDEX_BYTES = 1_000_000  # of Git's index: about 10,000 files, which a prompt may list
-BATCH = 500  # files in one transaction, so that other hooks get their turn
+BATCH = 500  # files between two looks at the clock
+LOCK_SECONDS = 0.15  # of indexing in one transaction, so that other hooks get their turn
+CACHE_KILOBYTES = 32_000  # every batch changes pages all over the index
 HUGE_INDEX_BYTES = 12_000_000  # more than MAX_FILES, which leaves no room for untracked ones
 GIT_SECONDS = 2  # in a command. A hook allows the time that it has left,
 MIN_GIT_SECONDS = 0.15  # or this
@@ -63,22 +68,31 @@ def _index(db: sqlite3.Connection, present: set[str]) -> bool:
     """Returns whether all is done. At least one batch is, however late it has become."""
     indexed = filenames.paths(db)
     gone, new = sorted(indexed - present), sorted(present - indexed)
-    batches = [
+    batches = deque(
         (change, paths[start : start + BATCH])
         for change, paths in ((filenames.remove, gone), (filenames.add, new))
         for start in range(0, min(len(paths), MAX_CHANGES), BATCH)
-    ]
-    for number, (change, paths) in enumerate(batches):
-        if number and not deadline.seconds_left():
+    )
+    if batches:
+        db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+    while batches:
+        with _transaction(db):
+            until = time.monotonic() + min(LOCK_SECONDS, deadline.seconds_left())
+            while batches:
+                change, paths = batches.popleft()
+                change(db, map(file_name, paths))
+                if time.monotonic() >= until:
+                    break
+        if batches and not deadline.seconds_left():
             return False
-        batch = [file_name(path) for path in paths]
-        if db.in_transaction:
-            change(db, batch)
-        else:
-            db.execute("BEGIN IMMEDIATE")
-            with db:
-                change(db, batch)
     return max(len(gone), len(new)) <= MAX_CHANGES
+
+
+def _transaction(db: sqlite3.Connection) -> AbstractContextManager[object]:
+    if db.in_transaction:
+        return nullcontext()
+    db.execute("BEGIN IMMEDIATE")
+    return db
 
 
 def _index_bytes(tree: str) -> int:
