@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -14,6 +15,7 @@ from hardwon_cli.lessons import actions
 from hardwon_cli.lessons.actions import Choices
 from hardwon_cli.lessons.overview import overview
 from hardwon_cli.lessons.places import Place
+from hardwon_reflect import placements, shelves
 from hardwon_reflect.blocks import BEGIN, END, read_rules
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.journal import FileChanged
@@ -438,3 +440,20 @@ def test_commands_at_once_lose_nothing_even_from_two_projects(project, tmp_path)
     assert sorted(rules(HOME_TARGET)) == [f"Rule {number}." for number in range(6)]
     assert len(listed().lessons) == 6
     assert len(list(here().journal.history())) == 3
+
+
+def test_listing_lessons_reads_their_folder_and_target_no_more_often_for_more(project):
+    def reads():
+        with (
+            patch.object(placements, "read_rules", wraps=read_rules) as targets,
+            patch.object(shelves, "lesson_files", wraps=shelves.lesson_files) as folders,
+        ):
+            found = overview(here(), lambda project, since: [])
+        assert {standing.placement for standing in found.lessons} == {"applied"}
+        return targets.call_count, folders.call_count
+
+    add("First")
+    few = reads()
+    for title in ("Second", "Third", "Fourth"):
+        add(title)
+    assert reads() == few

@@ -30,13 +30,36 @@ class Placed(NamedTuple):
     tag: str
 
 
+class Placements:
+    """Whether the rules of a shelf's lessons stand in their targets. Each file is read once."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._read: dict[Path, dict[str, str] | ReflectError] = {}
+
+    def of(self, lesson: Lesson) -> Placement:
+        """Refuses a target that cannot be used."""
+        if is_only_recorded(lesson):
+            return "recorded"
+        rule = self._rules(self._shelf.target(lesson)).get(
+            self._shelf.tag(lesson.id, lesson.target)
+        )
+        return "not-applied" if rule is None else "applied" if rule == lesson.rule else "outdated"
+
+    def _rules(self, path: Path) -> dict[str, str]:
+        if path not in self._read:
+            try:
+                self._read[path] = _rules_in(path, read_file(path), self._shelf)
+            except ReflectError as error:
+                self._read[path] = error
+        if isinstance(rules := self._read[path], ReflectError):
+            raise rules.with_traceback(None)
+        return rules
+
+
 def placement(shelf: Shelf, lesson: Lesson) -> Placement:
-    """Whether a lesson's rule stands in its target. Refuses a target that cannot be used."""
-    if is_only_recorded(lesson):
-        return "recorded"
-    path = shelf.target(lesson)
-    rule = _rules_in(path, read_file(path), shelf).get(shelf.tag(lesson.id, lesson.target))
-    return "not-applied" if rule is None else "applied" if rule == lesson.rule else "outdated"
+    """Whether one lesson's rule stands in its target. Refuses a target that cannot be used."""
+    return Placements(shelf).of(lesson)
 
 
 def is_only_recorded(lesson: Lesson) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,8 +49,12 @@ class Shelf:
 
     def file(self, lesson_id: str) -> Path:
         """Where a lesson's file lies, or is to lie."""
-        names = (name for name in self._names() if Path(name).stem == lesson_id)
-        return self.path(next(names, f"{lesson_id}.md"))
+        return self.files([lesson_id])[0]
+
+    def files(self, ids: Iterable[str]) -> list[Path]:
+        """The same for many lessons, with one look at the folder."""
+        names = {Path(name).stem: name for name in reversed(self._names())}
+        return [self.path(names.get(one, f"{one}.md")) for one in ids]
 
     def ids(self) -> list[str]:
         """Of every lesson file, sound or broken."""

@@ -13,7 +13,7 @@ from hardwon_reflect import excerpts
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Broken, Lesson
 from hardwon_reflect.mistakes import footprint, tally
-from hardwon_reflect.placements import Placed, Placement, placed_rules, placement
+from hardwon_reflect.placements import Placed, Placement, Placements, placed_rules
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder
 from hardwon_reflect.verdicts import Measurement, measure
@@ -85,7 +85,7 @@ def overview(place: Place, read_sessions: ReadSessions, *, is_global: bool = Fal
     found = Overview()
     for shelf in [place.home] if is_global else place.shelves:
         lessons, broken = shelf.read()
-        found.lessons += [_standing(shelf, lesson) for lesson in lessons]
+        found.lessons += _standings(shelf, lessons)
         found.broken += broken
         known = {lesson.id for lesson in lessons} | {file.path.stem for file in broken}
         found.strays += [line for line in placed_rules(shelf, place.tree) if line.id not in known]
@@ -98,13 +98,15 @@ def overview(place: Place, read_sessions: ReadSessions, *, is_global: bool = Fal
     return found
 
 
-def _standing(shelf: Shelf, lesson: Lesson) -> Standing:
-    standing = Standing(lesson, shelf.file(lesson.id), is_global=not shelf.tree)
-    try:
-        standing.placement = placement(shelf, lesson)
-    except ReflectError as error:
-        standing.problem = str(error)
-    return standing
+def _standings(shelf: Shelf, lessons: list[Lesson]) -> Iterator[Standing]:
+    placements = Placements(shelf)
+    for lesson, path in zip(lessons, shelf.files(one.id for one in lessons), strict=True):
+        standing = Standing(lesson, path, is_global=not shelf.tree)
+        try:
+            standing.placement = placements.of(lesson)
+        except ReflectError as error:
+            standing.problem = str(error)
+        yield standing
 
 
 def _start(lesson: Lesson) -> datetime | None:
