@@ -1,4 +1,6 @@
+import base64
 import json
+import random
 import subprocess
 import sys
 import time
@@ -9,6 +11,9 @@ import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
 from hardwon_cli.lookback.periods import parse_time
+from hardwon_cli.lookback.reading import Scope, read
+from hardwon_reflect.analysis import analyze
+from hardwon_transcripts import trimming
 from snapshots import snapshot
 from transcripts import DAY, Claude, Codex
 
@@ -270,3 +275,34 @@ def test_a_dismissed_block_does_not_hide_a_new_one(project):
 
     hardwon("reflect", "lesson", "dismiss", block("git push")["id"])
     assert block("terraform apply")["title"] == "Say which actions are blocked: `terraform apply`"
+
+
+def test_a_cut_output_is_reported_just_as_a_whole_one(project, monkeypatch):
+    body = "\n".join(base64.b64encode(random.Random(n).randbytes(48)).decode() for n in range(90))
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----\n"
+    lines = "one more line of the log\n"
+    transcript = struggle(project)
+    for before, after in ((10, 2000), (150, 2000), (2000, 2000), (2000, 0)):
+        transcript.shell("./run", lines * before + key + lines * after, int(before > 10))
+    transcript.shell("./run", f"{lines * 2000}KeyError: 'exp'\n{lines * 400}", 1)
+    transcript.read("log.txt", lines * 2000).write()
+    [whole] = read(Scope())
+
+    monkeypatch.setattr(trimming, "WHOLE_CHARS", 0)
+    [cut] = read(Scope())
+
+    assert [bool(call.left_out) for call in cut.calls][2:] == [True] * 6
+    assert analyze([cut]) == analyze([whole])
+
+
+def test_a_lack_of_memory_is_explained_and_no_bug():
+    program = """
+from hardwon_cli.main import main
+from hardwon_transcripts.reader import Reading
+Reading.__iter__ = lambda reading: bytearray(2**62)
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", program, "usage"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "not enough memory" in done.stderr
+    assert "bug" not in done.stderr

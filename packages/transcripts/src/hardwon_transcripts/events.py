@@ -41,6 +41,7 @@ class ToolCall(NamedTuple):
     blocker: Blocker = ""
     reason: str = ""  # why it was blocked, in the blocker's words, if any were given
     programs: tuple[str, ...] = ()  # those that a shell command runs, seen through their launchers
+    left_out: int = 0  # characters that were cut from `output`, in a huge session
 
 
 class Prompt(NamedTuple):

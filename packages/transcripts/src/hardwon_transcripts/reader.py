@@ -15,6 +15,7 @@ from hardwon_transcripts.errors import TranscriptError
 from hardwon_transcripts.events import Event
 from hardwon_transcripts.files import File, Head, Skipped
 from hardwon_transcripts.sessions import Request, Session
+from hardwon_transcripts.trimming import FindSecrets
 
 _Timed = TypeVar("_Timed", Event, Request)
 _TIME = attrgetter("time")
@@ -39,6 +40,7 @@ class _Format(Protocol):
         advance: Callable[[int], None],
         *,
         events: bool,
+        find_secrets: FindSecrets | None,
     ) -> Iterator[Session]: ...
 
 
@@ -68,6 +70,9 @@ class Reading:
     of the wanted project, and need not exist. With `events=False` only requests are read, which
     is quicker. Files of other projects, and files last changed before `since`, are not parsed.
     Nothing is ever written.
+
+    With `find_secrets`, the outputs of a huge session are cut to what judgements rest on. It is
+    needed so that no cut hides a secret, or splits one.
     """
 
     def __init__(
@@ -79,6 +84,7 @@ class Reading:
         project: str | None = None,
         events: bool = True,
         progress: Progress | None = None,
+        find_secrets: FindSecrets | None = None,
     ) -> None:
         for source in sources:
             if source.agent not in _FORMATS:
@@ -95,6 +101,7 @@ class Reading:
         self._until = math.inf if until is None else until
         self._events = events
         self._progress = progress
+        self._find_secrets = find_secrets
 
         found = {agent: self._survey(agent) for agent in _FORMATS}
         recorded = ((head.cwd, head.remote) for heads in found.values() for head in heads)
@@ -116,7 +123,9 @@ class Reading:
                 self._progress(done, total)
 
         for agent, heads in self._heads.items():
-            for session in _FORMATS[agent].read(heads, self.skipped, advance, events=self._events):
+            for session in _FORMATS[agent].read(
+                heads, self.skipped, advance, events=self._events, find_secrets=self._find_secrets
+            ):
                 session.project = self.project or self._projects.of(session.cwd)
                 self._keep_period(session)
                 if session.events or session.requests:

@@ -97,6 +97,13 @@ def run() -> None:
         warn(_explain(error))
         _drop_output()
         sys.exit(1)
+    except MemoryError as error:
+        error.__traceback__ = None  # lets go of what filled the memory
+        warn(
+            "There is not enough memory for this. Allow it more, or have it read fewer "
+            "transcripts, with --since or --project where the command takes them."
+        )
+        sys.exit(1)
     except Exception as error:
         _report_bug(error)
         sys.exit(1)

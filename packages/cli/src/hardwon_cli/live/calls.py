@@ -42,7 +42,7 @@ def reduce_call(graph: Graph, call: ToolCall, source: HookEvent, checkout: Check
         edited=edited,
         passed=passed,
         duration=call.duration,
-        output_size=len(call.output),
+        output_size=len(call.output) + call.left_out,
         subagent=source.subagent,
         git_move=commands.git_move(call.command) if edited else "",
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.settings import load_settings
+from hardwon_redact import find
 from hardwon_reflect.excerpts import place
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.reader import Progress, Reading, Source, default_sources
@@ -49,7 +50,12 @@ def read(scope: Scope, progress: Progress | None = None, *, events: bool = True)
         project=scope.project and _folder(scope.project),
         events=events,
         progress=progress,
+        find_secrets=_secret_spans,
     )
+
+
+def _secret_spans(text: str) -> list[tuple[int, int]]:
+    return [(found.start, found.end) for found in find(text) if found.is_secret]
 
 
 def why_empty(reading: Reading, scope: Scope) -> str:

@@ -17,6 +17,7 @@ from hardwon_transcripts.agents.claude_code.lines import (
 )
 from hardwon_transcripts.events import Blocker, Event, HookReport, Marker, Prompt, ToolCall
 from hardwon_transcripts.sessions import Request
+from hardwon_transcripts.trimming import Trim
 
 _NOT_TYPED = (
     "<command-", "<local-command-", "<bash-", "<task-notification>", "<ide_", "<system-reminder>",
@@ -48,8 +49,9 @@ _OLD_HOOK_ERROR = r"(?s)\S+ \[(.*?)\] (?:failed with non-blocking status code|ca
 class Conversation:
     """What one file holds of one session. Both tables are keyed by ids that a copy keeps."""
 
-    def __init__(self, cwd: str) -> None:
+    def __init__(self, cwd: str, trim: Trim) -> None:
         self.cwd = cwd
+        self._trim = trim
         self.events: dict[str, Event] = {}
         self.requests: dict[str, Request] = {}
         self._side_model = ""
@@ -136,7 +138,7 @@ class Conversation:
             and (blocker := _blocker(line, call, text))
         ):
             call = tools.refuse(call, text, blocker)
-        self.events[self._call_keys[call.id]] = calls.ended_at(call, time)
+        self.events[self._call_keys[call.id]] = self._trim(calls.ended_at(call, time))
 
     def _add_text(self, line: FullLine, blocks: list[Block], key: str, time: float) -> None:
         text = _typed(blocks)

@@ -11,6 +11,7 @@ from hardwon_transcripts.events import Event, ToolCall
 from hardwon_transcripts.families import families
 from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
 from hardwon_transcripts.sessions import Request, Session
+from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 
 AGENT = "claude-code"
 _CONVERSATION_LINES = ("user", "assistant", "attachment", "system")
@@ -45,16 +46,21 @@ def survey(files: Sequence[File], since: float, skipped: list[Skipped]) -> list[
 
 
 def read(
-    heads: Sequence[Head], skipped: list[Skipped], advance: Callable[[int], None], *, events: bool
+    heads: Sequence[Head],
+    skipped: list[Skipped],
+    advance: Callable[[int], None],
+    *,
+    events: bool,
+    find_secrets: FindSecrets | None,
 ) -> Iterator[Session]:
     """The sessions, each without what an earlier one holds too."""
     counted: set[int] = set()
     for family in families(
         heads, lambda head: (head.session, head.thread, head.origin, _name(head))
     ):
-        parts = []
+        parts, trim = [], Trimmer(find_secrets)
         for head in family:
-            parts += _read_file(head, skipped, events)
+            parts += _read_file(head, skipped, events, trim)
             advance(head.file.size)
         yield from _merge(sorted(parts, key=lambda part: part.rank), counted)
 
@@ -96,7 +102,7 @@ def _name_of(path: Path) -> str:
     return path.stem
 
 
-def _read_file(head: Head, skipped: list[Skipped], events: bool) -> list[_Part]:
+def _read_file(head: Head, skipped: list[Skipped], events: bool, trim: Trim) -> list[_Part]:
     conversations: dict[str, Conversation] = {}
     seen = set()
     time = head.time
@@ -110,7 +116,7 @@ def _read_file(head: Head, skipped: list[Skipped], events: bool) -> list[_Part]:
         time = seconds(line.timestamp, time)
         session = line.session_id or head.session
         if session not in conversations:
-            conversations[session] = Conversation(line.cwd or head.cwd)
+            conversations[session] = Conversation(line.cwd or head.cwd, trim)
         conversations[session].add(line, key, time)
     rank = (head.subagent or bool(head.origin), head.time, time)
     return [_Part(rank, *item) for item in conversations.items()]

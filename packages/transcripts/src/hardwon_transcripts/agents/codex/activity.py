@@ -13,6 +13,7 @@ from hardwon_transcripts.agents.codex.lines import FullPayload, Item, json_objec
 from hardwon_transcripts.agents.codex.log import Log
 from hardwon_transcripts.agents.codex.outcomes import finish_item, split_output, start_item
 from hardwon_transcripts.events import Event, HookReport, Marker, Prompt, ToolCall
+from hardwon_transcripts.trimming import Trim
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -25,10 +26,10 @@ _INTERRUPT = "\x03"
 class Activity:
     """The events of one thread, in the order of its lines."""
 
-    def __init__(self, cwd: str, *, subagent: bool) -> None:
+    def __init__(self, cwd: str, trim: Trim, *, subagent: bool) -> None:
         self.cwd = cwd
         self._subagent = subagent
-        self._log = Log()
+        self._log = Log(trim)
         self._code_mode = CodeMode(self._log)
         self._reported: set[str] = set()  # calls whose item was seen
         self._polls: dict[str, tuple[str, bool]] = {}  # the process, and whether it was sent Ctrl-C
@@ -53,8 +54,9 @@ class Activity:
         elif payload.type == "item_completed" and payload.item:
             self._add_item(payload.item, time)
         elif payload.type == "exec_command_end" and (call := self._log.call(payload.call_id)):
-            output = payload.aggregated_output or call.output
-            self._log.put(tools.finish_call(call, output, exit_code=payload.exit_code))
+            if payload.aggregated_output:
+                call = call._replace(output=payload.aggregated_output, left_out=0)
+            self._log.put(tools.finish_call(call, call.output, exit_code=payload.exit_code))
         elif payload.type == "user_message":
             self._add_prompt("event", text_of(payload.message), time)
         elif payload.type == "message" and payload.role == "user":
@@ -121,7 +123,8 @@ class Activity:
         header, output, exit_code = split_output(payload.output)
         if call.id in self._reported:
             # A PostToolUse hook that objects has its words put in place of the whole output.
-            if call.command and not header and output != call.output and call.exit_code is not None:
+            replaced = not header and not _is_output_of(call, output)
+            if call.command and replaced and call.exit_code is not None:
                 self._log.events.append(HookReport(time, "block", "PostToolUse", output, call.id))
                 self._reported.discard(call.id)
         elif call.status != "running":
@@ -153,6 +156,8 @@ class Activity:
             printed.append(output)
             if exit_code is not None:
                 started = tools.finish_call(started, "".join(printed), exit_code=exit_code)
+                if started.status != "running":
+                    del self._printed[started.id]
         cancelled = interrupted and started.status == "failed"
         self._log.put(started._replace(status="cancelled") if cancelled else started)
 
@@ -166,4 +171,10 @@ class Activity:
             self._reported.add(item.id)
             call = self._log.call(item.id)
             call = call or self._code_mode.claim(start_item(item, time, self.cwd))
-            self._log.put(finish_item(call, item))
+            self._log.put(finish_item(call._replace(left_out=0) if call.left_out else call, item))
+
+
+def _is_output_of(call: ToolCall, text: str) -> bool:
+    if call.left_out:  # the call has only a part of it
+        return len(text) == len(call.output) + call.left_out
+    return text == call.output

@@ -20,6 +20,7 @@ from hardwon_transcripts.events import Event, Marker, ToolCall
 from hardwon_transcripts.families import families
 from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
 from hardwon_transcripts.sessions import Request, Session
+from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 
 AGENT = "codex"
 _FOLDERS = ("sessions", "archived_sessions")
@@ -61,16 +62,22 @@ def survey(files: Sequence[File], since: float, skipped: list[Skipped]) -> list[
 
 
 def read(
-    heads: Sequence[Head], skipped: list[Skipped], advance: Callable[[int], None], *, events: bool
+    heads: Sequence[Head],
+    skipped: list[Skipped],
+    advance: Callable[[int], None],
+    *,
+    events: bool,
+    find_secrets: FindSecrets | None,
 ) -> Iterator[Session]:
     for family in families(heads, lambda head: (head.thread, head.origin)):
         by_thread = {head.thread: head for head in family}
         origins = {head.origin for head in family}
         history: dict[str, set[Hashable]] = {}
         sessions: dict[str, Session] = {}
+        trim = Trimmer(find_secrets)
         for head in sorted(family, key=lambda head: len(_ancestors(head, by_thread))):
             inherited = history.get(head.origin)
-            thread = _read_thread(head, skipped, events, guess=inherited is None)
+            thread = _read_thread(head, skipped, events, trim, guess=inherited is None)
             if head.thread in origins:
                 keys = {*map(_key, thread.events), *(request.id for request in thread.requests)}
                 history[head.thread] = keys | (inherited or set())
@@ -151,9 +158,11 @@ def _ancestors(head: Head, threads: Mapping[str, Head]) -> set[str]:
     return found
 
 
-def _read_thread(head: Head, skipped: list[Skipped], events: bool, *, guess: bool) -> _Thread:
+def _read_thread(
+    head: Head, skipped: list[Skipped], events: bool, trim: Trim, *, guess: bool
+) -> _Thread:
     """Read a file. With `guess`, its parent is not at hand to show what it inherited."""
-    activity = Activity(head.cwd, subagent=head.subagent)
+    activity = Activity(head.cwd, trim, subagent=head.subagent)
     ledger = Ledger()
     replay = Replay(head, guess)
     may_replay = bool(head.origin)
@@ -178,5 +187,5 @@ def _read_thread(head: Head, skipped: list[Skipped], events: bool, *, guess: boo
         if events and own and not counts and isinstance(payload, FullPayload):
             activity.add(kind, payload, time)
     if replay.is_doubtful:
-        return _read_thread(head, [], events, guess=False)
+        return _read_thread(head, [], events, trim, guess=False)
     return _Thread(activity.finish(), ledger.requests)
