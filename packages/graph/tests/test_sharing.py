@@ -10,7 +10,7 @@ import pytest
 from hardwon_graph import backlog, experiences, removal, summary, volumes
 from hardwon_graph._names import hold_names
 from hardwon_graph.errors import LockedGraph, RemovedGraph, UnavailableGraph
-from hardwon_graph.store import Graph
+from hardwon_graph.store import Graph, backlog_folder
 
 posix = pytest.mark.skipif(os.name != "posix", reason="Windows keeps an open file in place")
 
@@ -78,7 +78,7 @@ def test_an_entry_is_not_repeated_if_its_writer_dies_after_the_commit(graph, pat
 def test_the_backlog_is_bounded_and_leaves_a_newer_format_alone(graph, path, monkeypatch):
     monkeypatch.setattr(backlog, "MAX_ENTRIES", 2)
     backlog.put(path, b"ours")
-    newer = Path(backlog.folder_of(path), "1-a.v2.json")
+    newer = Path(backlog_folder(path), "1-a.v2.json")
     newer.write_bytes(b"theirs")
     with pytest.raises(UnavailableGraph, match="dropped"):
         backlog.put(path, b"one too many")

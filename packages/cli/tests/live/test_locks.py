@@ -125,7 +125,7 @@ def test_what_waits_is_private_and_goes_with_forget(project):
         agent.shell("./deploy PLANTED_FLAG", error, code=1, tool_use_id="PLANTED_ID")
     assert b"ValueError: bad token" in waiting(project)
     assert not [part for part in ("PLANTED", SECRET[4:12]) if part.encode() in waiting(project)]
-    folder = Path(backlog.folder_of(graph_path(str(project))))
+    folder = Path(store.backlog_folder(graph_path(str(project))))
     if os.name == "posix":
         assert not [path for path in (folder, *folder.iterdir()) if path.stat().st_mode & 0o077]
 

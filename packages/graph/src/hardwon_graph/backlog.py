@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from hardwon_graph.errors import UnavailableGraph
-from hardwon_graph.store import Graph
+from hardwon_graph.store import Graph, backlog_folder
 
 MAX_ENTRIES = 10_000  # days of an agent's work, in at most 40 MB of disk blocks
 _ENDING = ".v1.json"  # with the format's version, so that a newer entry is never even opened
@@ -19,10 +19,6 @@ _ENDING = ".v1.json"  # with the format's version, so that a newer entry is neve
 # once even if its writer is killed, or overtaken, before it has deleted the file. It is no part of
 # the schema, as a graph means the same without it.
 _RECEIPTS = "CREATE TABLE IF NOT EXISTS backlog_receipts (name TEXT PRIMARY KEY) WITHOUT ROWID"
-
-
-def folder_of(path: str) -> str:
-    return f"{os.path.splitext(path)[0]}.backlog"
 
 
 def size(path: str) -> int:
@@ -39,7 +35,7 @@ def put(path: str, entry: bytes) -> None:
     """Add an entry, whole or not at all. It is open to its owner only."""
     if len(_names(path)) >= MAX_ENTRIES:
         raise UnavailableGraph(f"{path}: {MAX_ENTRIES:,} events wait already, so one was dropped")
-    folder = folder_of(path)
+    folder = backlog_folder(path)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     last = max(_entries(path), default="").partition("-")[0]
     number = max(time.time_ns(), int(last) + 1 if last.isdecimal() else 0)  # clocks get set back
@@ -65,7 +61,7 @@ def take(graph: Graph, write: Callable[[bytes], object], seconds: float) -> bool
 
     It stops after `seconds`, but takes at least one. Returns whether it took them all.
     """
-    folder, taken = folder_of(graph.path), list[str]()
+    folder, taken = backlog_folder(graph.path), list[str]()
     with graph.transaction():
         graph.db.execute(_RECEIPTS)
         for (name,) in graph.db.execute("SELECT name FROM backlog_receipts").fetchall():
@@ -88,13 +84,13 @@ def clear(path: str) -> bool:
     """Delete every entry. Returns whether there was any. The folder stays, for a `put` at work."""
     names = _names(path)
     for name in names:
-        _remove(os.path.join(folder_of(path), name))
+        _remove(os.path.join(backlog_folder(path), name))
     return bool(names)
 
 
 def _names(path: str) -> list[str]:
     try:
-        return os.listdir(folder_of(path))
+        return os.listdir(backlog_folder(path))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
@@ -105,7 +101,7 @@ def _entries(path: str) -> list[str]:
 
 def _read(path: str, name: str) -> bytes | None:
     try:
-        with open(os.path.join(folder_of(path), name), "rb") as file:
+        with open(os.path.join(backlog_folder(path), name), "rb") as file:
             return file.read()
     except FileNotFoundError:
         return None

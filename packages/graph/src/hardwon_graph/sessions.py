@@ -104,6 +104,12 @@ def unsettled_executions(graph: Graph, limit: int) -> list[Execution]:
     return _executions(graph, f"NOT settled AND {worked} ORDER BY updated DESC LIMIT ?", limit)
 
 
+def awaits_context(graph: Graph, execution: int) -> bool:
+    """Whether a context is held for it. Most hooks need to know no more of `contexts`."""
+    query = "SELECT 1 FROM contexts WHERE execution = ? AND NOT delivered"
+    return bool(graph.db.execute(query, (execution,)).fetchone())
+
+
 def add_alert(graph: Graph, execution: int, alert: Alert) -> None:
     graph.db.execute("INSERT INTO alerts VALUES (?, ?, ?, ?)", (execution, *alert))
 

@@ -213,6 +213,11 @@ def inode(path: str) -> int | None:
         return None
 
 
+def backlog_folder(path: str) -> str:
+    """Where the graph's backlog is. Most never have one, and so never load `backlog`."""
+    return f"{os.path.splitext(path)[0]}.backlog"
+
+
 def is_overwritten(path: str) -> bool:
     """Whether the file holds something other than a database.
 

@@ -1,5 +1,6 @@
 """Takes a hook's events to the project's graph, and carries on past a locked or a damaged one."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -7,7 +8,6 @@ from hardwon_cli.errors import Refusal
 from hardwon_cli.live import deadline
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.projects import Checkout, graph_path, locate, read_approval
-from hardwon_graph import backlog
 from hardwon_graph.errors import (
     DamagedGraph,
     LockedGraph,
@@ -16,7 +16,7 @@ from hardwon_graph.errors import (
     UnavailableGraph,
 )
 from hardwon_graph.sessions import find_session
-from hardwon_graph.store import BRIEF_WAIT_SECONDS, Graph, inode, is_overwritten
+from hardwon_graph.store import BRIEF_WAIT_SECONDS, Graph, backlog_folder, inode, is_overwritten
 from hardwon_transcripts.events import HookEvent, ToolCall
 
 RETRY_SECONDS = 0.02  # for a lock that this hook, or one before it, has waited for in vain
@@ -56,7 +56,7 @@ def capture(
         put_aside(checkout, rest, elsewhere=elsewhere)
     # Every hook looks once more, so that the last of a crowd leaves nothing waiting.
     with suppress(UnavailableGraph):
-        if backlog.size(path) and (deadline.seconds_left() or not rest):
+        if _has_backlog(path) and (deadline.seconds_left() or not rest):
             _catch_up(_open(path), checkout)
     if _left_open:
         _left_open[-1].trim_log()
@@ -72,7 +72,7 @@ def follow(left: Checkout, events: Sequence[HookEvent]) -> None:
 def knows_session(checkout: Checkout, events: Sequence[HookEvent]) -> bool:
     """Whether the events are of a session that this project has been recording."""
     path = graph_path(checkout.project)
-    if events and backlog.size(path):  # first, as entries leave it only once they are in the graph
+    if events and _has_backlog(path):  # first, as entries leave it only once they are in the graph
         from hardwon_cli.live.waiting import has_session
 
         if has_session(path, events[0]):
@@ -92,14 +92,22 @@ def is_elsewhere(checkout: Checkout, roots: Sequence[Checkout], source: HookEven
     return any(not a.approved for root in roots if (a := read_approval(root.project)))
 
 
+def _has_backlog(path: str) -> bool:
+    if not os.path.isdir(backlog_folder(path)):
+        return False
+    from hardwon_graph import backlog
+
+    return backlog.size(path) > 0
+
+
 def _open(path: str) -> Graph:
-    _left_open.append(Graph(path, wait=RETRY_SECONDS if backlog.size(path) else BRIEF_WAIT_SECONDS))
+    _left_open.append(Graph(path, wait=RETRY_SECONDS if _has_backlog(path) else BRIEF_WAIT_SECONDS))
     return _left_open[-1]
 
 
 def _catch_up(graph: Graph, checkout: Checkout) -> bool:
     """Write one batch of the events that wait. Returns whether none is left."""
-    if not backlog.size(graph.path):
+    if not _has_backlog(graph.path):
         return True
     from hardwon_cli.live.waiting import write_batch
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live.projects import Checkout
-from hardwon_graph import calls, contexts, sessions
+from hardwon_graph import calls, sessions
 from hardwon_graph.records import Call, Execution, Origin, Session
 from hardwon_graph.store import Graph
 from hardwon_transcripts.events import HookEvent, Marker, Prompt, ToolCall
@@ -263,7 +263,11 @@ class Engine:
         )
 
     def _take_context(self, execution: Execution) -> str:
-        context = contexts.take_context(self._graph, execution.id)
+        if not sessions.awaits_context(self._graph, execution.id):
+            return ""
+        from hardwon_graph.contexts import take_context
+
+        context = take_context(self._graph, execution.id)
         if not context:
             return ""
         sessions.note_told(self._graph, execution.session, context.topics)
