@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import deadline
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.projects import Checkout, graph_path, locate, read_approval
 from hardwon_graph.errors import (
@@ -20,6 +19,7 @@ from hardwon_graph.store import BRIEF_WAIT_SECONDS, Graph, backlog_folder, inode
 from hardwon_transcripts.events import HookEvent, ToolCall
 
 RETRY_SECONDS = 0.02  # for a lock that this hook, or one before it, has waited for in vain
+LAST_LOOKS = 3  # at the backlog, to which others may add while this hook empties it
 
 _left_open: list[Graph] = []  # until the process exits: dropping a graph would close it
 
@@ -54,10 +54,11 @@ def capture(
         from hardwon_cli.live.waiting import put_aside
 
         put_aside(checkout, rest, elsewhere=elsewhere)
-    # Every hook looks once more, so that the last of a crowd leaves nothing waiting.
+    # Every hook looks again, so that the last of a crowd leaves nothing waiting.
     with suppress(UnavailableGraph):
-        if _has_backlog(path) and (deadline.seconds_left() or not rest):
-            _catch_up(_open(path), checkout)
+        for _ in range(LAST_LOOKS):
+            if not (_has_backlog(path) and _catch_up(_open(path), checkout)):
+                break
     if _left_open:
         _left_open[-1].trim_log()
     return "\n\n".join(filter(None, said))
