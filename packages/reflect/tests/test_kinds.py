@@ -77,11 +77,6 @@ RULES = {
         "Start a commit's subject in lower case after the type, even with a name or an acronym"
         " (commitlint: `subject-case`).",
     ),
-    "a finding that was there before": (
-        failing("go vet ./...", "sys/map.go:9:2: possible misuse of unsafe.Pointer"),
-        "`go vet` already reports `possible misuse of unsafe.Pointer` in `sys/map.go`. That is not"
-        " from your change, so leave it unless you are asked to mend it.",
-    ),
     "an unknown option": (
         failing("git show --no-stat HEAD", "fatal: unrecognized argument: --no-stat"),
         "`git show` has no `--no-stat` option: leave it out.",
@@ -119,6 +114,13 @@ NO_LESSON = {
 @pytest.mark.parametrize("act", NO_LESSON.values(), ids=NO_LESSON)
 def test_daily_work_gives_no_draft(act):
     assert drafts(act) == []
+
+
+def test_a_finding_that_was_there_before_is_not_blamed_on_the_agent():
+    act = failing("go vet ./...", "sys/map.go:9:2: possible misuse of unsafe.Pointer")
+    assert rules(act) == []
+    [rule] = rules(act, sessions=2)
+    assert rule.startswith("`go vet` already reports `possible misuse of unsafe.Pointer` in `sys/")
 
 
 def test_a_lint_rule_needs_three_sessions():

@@ -147,8 +147,7 @@ def known_problems(found: Sequence[Sighting[Known]]) -> Iterator[Problem]:
             title if is_complete else f"A call keeps failing: {error}",
             f"A call failed {{often}}: {error}.",
             rule if is_complete else "",
-            # Three times in one session is enough for a fact about the machine, not for a habit.
-            ready=is_complete and (enough or row.sessions <= tuning.DRAFT_SESSIONS),
+            ready=is_complete and enough,
             local=row.local,
             bans=tuple(_trigger(words, values) for words in row.trigger),
             needs=_trigger(row.needs, values) if row.needs else None,

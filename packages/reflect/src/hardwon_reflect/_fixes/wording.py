@@ -15,6 +15,7 @@ from hardwon_reflect._sightings import (
     commonest,
     grouped,
     recurs,
+    session_count,
     shared,
     spans,
 )
@@ -53,7 +54,11 @@ def problem_of(
         f"{subject} failed {{often}}{error}.",
         other_names=(*keys, *retries, *commonest(case.name for case in cases)),
     )
-    return _with_rule(lead, cases, fixed, history) if fixed else lead
+    problem = _with_rule(lead, cases, fixed, history) if fixed else lead
+    # An error that only names a bad word sets the agent right at once. That takes a habit.
+    is_slip = problem.name[0] == "drop" and not any(case.detail.retry for case in cases)
+    needed = tuning.HABIT_SESSIONS if is_slip else tuning.DRAFT_SESSIONS
+    return replace(problem, ready=problem.ready and session_count(cases) >= needed)
 
 
 def _with_rule(

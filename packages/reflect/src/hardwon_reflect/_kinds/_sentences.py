@@ -127,7 +127,13 @@ def standing(said: list[str]) -> Iterator[str]:
         if is_question and not re.match(rf"(?i)(?:{_FILLER}\W+)*(?:can|could) you", sentence):
             continue
         rule = _rule_in(sentence.rstrip("? "), before)
-        if has_substance(rule) and len(rule) <= _LONGEST and not re.search(_ONCE, rule):
+        is_prose = re.match(r"[\w`]", rule)
+        if (
+            is_prose
+            and has_substance(rule)
+            and len(rule) <= _LONGEST
+            and not re.search(_ONCE, rule)
+        ):
             yield rule
 
 
@@ -140,12 +146,15 @@ def _rule_in(sentence: str, before: str) -> str:
     weak = weak if weak and is_about_work(sentence[weak.start("clause") :]) else None
     if found := re.search(_CUE, sentence) or weak:
         rule = sentence[found.start(found.lastgroup or 0) :]
-        conditional = re.match(rf"(?i)(?:{_FILLER}\W+)*(?:if|when|before|after)\b", sentence)
+        conditional = re.match(rf"(?i)(?:{_FILLER}\W+)*(?:if|when|once|before|after)\b", sentence)
         if not (re.search(_DANGLING, rule) or conditional):
             return rule
         # It needs what came before it to make sense.
         if conditional or has_substance(sentence[: found.start()]):
-            return sentence if len(sentence) <= _LONGEST // 2 else ""
+            points_back = conditional and re.search(
+                r"(?i)\b(?:it|that|this)\b", sentence[: found.start()]
+            )
+            return "" if points_back or len(sentence) > _LONGEST // 2 else sentence
         return f"{before} {sentence}" if is_policy(before) else ""
     if re.search(_TRAILING_CUE, sentence):
         return "" if re.search(_DANGLING, sentence) else sentence

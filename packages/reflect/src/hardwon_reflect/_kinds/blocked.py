@@ -155,6 +155,8 @@ def _policy(cases: list[Sighting[Block]], history: History) -> Problem | None:
             return None
         rule = as_rule(commonest(c.detail.reason for c in given if is_policy(c.detail.reason))[0])
         title, terms, advice = f"Heed the reason for rejecting {code(subjects[0])}", (), rule
+        if forbids(rule) and first.tool == "shell" and _usually_works(cases, history):
+            rule += " Make an exception only when you are asked to."
         names = [("rejected", subject) for subject in subjects]
         # Another command that is rejected for the same reason is the same mistake.
         gists = commonest(gist(case.detail.reason) for case in given)

@@ -37,6 +37,7 @@ _LINE_CHARS = 500
 _MOST_FINDINGS = 100  # of one linter in one output
 _RARE = 5  # a rule that fails this many times less often than its linter's worst is only a lead
 _OLD_SHARE = 0.75  # of a rule's sessions, which met it in one file that none of them had touched
+_LASTING_SESSIONS = 5  # a finding that fewer met is sooner mended than written down
 # A message that says what to do can stand in a rule as it is.
 _INSTRUCTS = r"(?i)^(?:use|prefer|avoid|do not|don't|replace)\b|\b(?:should|must|instead)\b"
 
@@ -132,15 +133,20 @@ def _problem(cases: Sequence[Sighting[Finding]], history: History, *, is_rare: b
     advice = advice.replace("{number}", commonest(case.detail.number for case in cases)[0])
     old = "".join(shared(cases, lambda finding: finding.untouched)[:1])
     in_old = session_count(case for case in cases if old and case.detail.untouched == old)
+    is_old = in_old >= _OLD_SHARE * session_count(cases)
     # If a later session opened the file, it has most likely been mended.
-    if in_old >= _OLD_SHARE * session_count(cases) and history.last_used(old) < cases[0].time:
+    if is_old and in_old >= _LASTING_SESSIONS and history.last_used(old) < cases[0].time:
         text = (
             f"{code(linter.lower())} already reports {code(rule)} in {code(excerpts.place(old))}."
         )
         text += " That is not from your change, so leave it unless you are asked to mend it."
     elif advice:
         text = f"{advice} ({linter}: {code(rule)})."
-    elif re.search(_INSTRUCTS, message[1:-1]) and not re.search("[`'\"]", message[1:-1]):
+    elif (
+        not is_old
+        and re.search(_INSTRUCTS, message[1:-1])
+        and not re.search("[`'\"]", message[1:-1])
+    ):
         text = f"Write code that passes the {code(rule)} rule of {linter}: {message}."
     else:
         text = ""

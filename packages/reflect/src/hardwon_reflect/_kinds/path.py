@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._digest import Digest
 from hardwon_reflect._fixes.drift import drifted, missing_paths
@@ -28,6 +30,7 @@ from hardwon_transcripts.events import ToolCall
 
 _FOUND_WITHIN = 6  # calls
 _MOST_PATHS = 3  # of one call
+_MISSPELT = 90  # how alike two paths are, if one is only another spelling
 _TOO_LARGE = "exceeds maximum allowed"
 _PACKAGES = "node_modules/"
 
@@ -127,7 +130,8 @@ def _absent(path: str, cases: list[Sighting[Miss]], history: History) -> Iterato
         advice = "leave it out of searches" if is_folder else "do not try to read it"
     is_built = re.match(r"(?:.*/)?(?:target|dist|build|out|bin|obj|tmp|logs?|\.\w+)/", f"{path}/x")
     is_habit = session_count(cases) >= tuning.HABIT_SESSIONS
-    ready = (is_habit or not is_folder) if instead else (is_habit and not is_built)
+    is_misspelt = fuzz.ratio(*map(posixpath.basename, (path, instead))) >= _MISSPELT
+    ready = (is_habit and (bool(instead) or not is_built)) or is_misspelt
     yield Problem(
         (path,),
         cases,

@@ -58,7 +58,8 @@ _MANNER = (
     r"|only|without|you can be|subagents?|discuss)\b|不要|討論|讨论|使用"
 )
 _ONE_REQUEST = r"(?i)^(?:can|could|would|let'?s|i)\b|\b(?:this|these|below|above|following)\b"
-_ONE_TASK = r"[/@]\w|\d"  # a link, a file or a number
+_SITUATION = r"(?i)\bthe (?:issue|task|bug|change|fix|ticket|pr|feature) (?:is|has|was)\b"
+_ONE_TASK = r"[/@#]\w|\d\d"  # a link, a file or a number
 _CONDITION = r"\b(?i:once|after|until|wait for|before) (?:all |the )*([A-Z]{2,})"
 
 
@@ -211,7 +212,9 @@ def _is_rider(text: str, cases: Sequence[Sighting[Saying]]) -> bool:
     """Whether it is about the way to work, and was added to several different requests."""
     requests = {case.detail.request for case in cases if case.detail.request}
     is_manner = re.search(_MANNER, text) and not re.search(_ONE_REQUEST, text)
-    return len(requests) >= tuning.HABIT_SESSIONS and bool(is_manner)
+    # "Skip the review, as the issue is small" holds only where the user chose to add it.
+    is_general = not re.search(_SITUATION, text)
+    return len(requests) >= tuning.HABIT_SESSIONS and bool(is_manner) and is_general
 
 
 KIND = Kind(find, group)

@@ -44,6 +44,7 @@ class Misuse(NamedTuple):
     rule: str = ""  # as far as one case shows it
     terms: tuple[str, ...] = ()
     instead: str = ""  # the value with which the tool then worked
+    otherwise: str = ""  # ends the rule if there is no such value
     unexpected: tuple[str, ...] = ()  # parameters
     required: tuple[str, ...] = ()
 
@@ -73,6 +74,7 @@ def _misuse(call: ToolCall, digest: Digest) -> Sighting[Misuse] | None:
         rule = rule if noun else f"There is no {code(name)} {key.replace('_', ' ')}"
         instead = _arguments(retry).get(key, "") if retry else ""
         misuse = Misuse(tool, rule, (term(name), r"\bno|n't"), label(instead))
+        misuse = misuse._replace(otherwise="" if noun else ": do that work with the other tools")
     elif found := re.match(rf"{re.escape(tool)} ((?:takes|needs|requires) [^.\n]*)\.", text):
         rule = f"The {code(tool)} tool {excerpts.one_line(found[1])}"
         name, misuse = error_signature(text), Misuse(tool, rule, (term(tool),))
@@ -104,9 +106,7 @@ def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
     yield from known_problems([s for s in found if isinstance(s.detail, Known)])
     misuses: list[Sighting[Misuse]] = [s for s in found if isinstance(s.detail, Misuse)]
     for name, cases in by_name(misuses).items():
-        # The error lists the right parameters, so one slip is soon put right.
-        needed = tuning.HABIT_SESSIONS if name[1] == "parameters" else tuning.DRAFT_SESSIONS
-        if session_count(cases) < needed:
+        if session_count(cases) < tuning.DRAFT_SESSIONS:
             continue
         misuse = commonest(case.detail for case in cases)[0]
         title, terms = _parameters(cases) if name[1] == "parameters" else misuse[1:3]
@@ -118,8 +118,9 @@ def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
             cases,
             title or f"{code(name[0])} keeps failing: {error}",
             f"{code(name[0])} failed {{often}}: {error}.",
-            title and title + (f": use {code(instead)}." if instead else "."),
-            ready=bool(title),
+            title and title + (f": use {code(instead)}." if instead else f"{misuse.otherwise}."),
+            # The error itself sets the agent right, so two slips are not yet worth a line.
+            ready=bool(title) and (bool(instead) or session_count(cases) >= tuning.HABIT_SESSIONS),
             terms=terms,
         )
 
