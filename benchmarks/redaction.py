@@ -45,6 +45,7 @@ HOSTILE = [
     *("cookie:a=b;", "BEGIN PRIVATE KEY", "aB3dE5gH7jK9mN1pQ3+"),
     *("password,", "a,password\n", "(a,pwd) values (", "x -u a -p ", "auth=a:", "密码"),
     *(" /home/a/", "password to be as ", "jwt.(", "api_keys:\n- ", "a:*:"),
+    *("://a:b@c/d@", "../home/a", "secrets:{a:", "passwords:\n - a", "-cli auth ", "sudo -S <"),
 ]
 HOOK_TEXTS = {
     "a plain error line": "ModuleNotFoundError: No module named 'yaml'",

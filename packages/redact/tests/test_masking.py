@@ -53,6 +53,32 @@ from hardwon_redact._providers import MARKED, PREFIXED
         "PASSWORD='«!one:{qZ7#xK^2vJ9wQ|qZ7<%xK^2vJ9wQ»'",
         "the password is «!one:80417296»",
         "İİİ token=«!key» ß \ud800",
+        "postgres://ci:«!one:Qx7@k9/Zk|p@ss/w0rd|Qx7@a.b/9Zk»@localhost/app",
+        "redis://:«!one:Qx7ab@k9/Zk/3|12/ab@Xq9z»@cache:6379",
+        'INSERT INTO "users" VALUES ($1, $2)  [["name", "ann"], ["password", "«!pw»"]]',
+        '[["api_key", "«!hex:32»"], ["LIMIT", 1]]',
+        "AUTH «!pw»",
+        "HELLO 3 AUTH default «!pw»",
+        "redis-cli -h cache auth «!pw» | head",
+        '1700.1 [0 127.0.0.1:5] "auth" "ann" "«!pw»"',
+        '1700.1 [0 127.0.0.1:5] "CONFIG" "SET" "requirepass" "«!pw»"',
+        "*2\r\n$4\r\nAUTH\r\n$9\r\n«!pw»\r\n",
+        "*3\\r\\n$4\\r\\nAUTH\\r\\n$4\\r\\nann2\\r\\n$9\\r\\n«!pw»\\r\\n",
+        "command: { name: 'auth', args: [ '«!pw»' ] }",
+        '  ["password"]=>\n  string(9) "«!pw»"',
+        '["password":"Db":private]=> string(9) "«!pw»"',
+        "[password:protected] => «!pw»",
+        "'password' => string '«!pw»' (length=9)",
+        's:8:"password";s:9:"«!pw»";',
+        'Content-Disposition: form-data; name="password"\r\n\r\n«!pw»\r\n--b',
+        'form-data; name="user[password]"\nContent-Type: text/plain\n\n«!pw»\n--b',
+        '{"secrets": {"db": "«!pw»", "file": "db2.txt"}}',
+        "passwords:\n  - «!pw»\nport: 1",
+        "gh auth login --with-token <<< «!pw»",
+        "sudo -S make install <<< «!pw»",
+        "пароль от тестовой базы: «!pw»",
+        "la contraseña de la base es «!pw»",
+        "Passwort für die Datenbank: «!pw»",
     ],
 )
 def test_only_the_secret_is_masked(fill, template):
@@ -88,11 +114,54 @@ def test_only_the_secret_is_masked(fill, template):
         '"itemKey": "«uuid»"',
         "grep -i password app.log.1",
         "oci://shop:latest@sha256:«hex:64»",
+        'import Hero from "@/home/banner/Hero"',
+        "import { Card } from '../../home/cards/Card'",
+        "see ../home/components/Card.tsx and src/../home/feed/list.ts",
+        "http://localhost:3000/@vite/client@next",
+        'fields = [["password", "password2"], ["password", "address1", "city"]]',
+        "AUTH failed for user2",
+        "250-AUTH PLAIN LOGIN XOAUTH2",
+        "the password must have been used",
+        "password: will only work when",
+        "SMTP_PASSWORD=xxxx xxxx xxxx xxxx",
+        "secrets:\n  - registry2\n  - db-creds-2",
+        "secrets:\n  db_password:\n    file: ./db2.txt",
     ],
 )
 def test_lookalikes_from_source_code_and_tools_are_kept(fill, template):
     text = fill(template)
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["SMTP_PASSWORD={}", "my app password is {}, use it", "Password: {}\n", 'curl -u "ann:{}" x'],
+)
+@pytest.mark.parametrize(
+    "template", ["«abc:4» " * 4, "«abc:4»-" * 4, "«b62:4» " * 6], ids=["spaces", "dashes", "six"]
+)
+def test_a_password_in_groups_of_four_is_masked_whole(fill, place, template):
+    for _ in range(10):
+        assert redact(place.format(fill(template)[:-1])) == place.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("look at @/Users/ann/app/x.py", "look at @~/app/x.py"),
+        ('curl -F "file=@/home/ann/x"', 'curl -F "file=@~/x"'),
+        ("at ../../../Users/ann/x.js:3", "at ../../../~/x.js:3"),
+        ("cd ../../home/ann", "cd ../../~"),
+        ("..\\..\\Users\\ann\\x", "..\\..\\~\\x"),
+    ],
+)
+def test_a_home_after_a_mention_or_a_climb(text, masked):
+    assert redact(text) == redact_paths(text) == masked
+
+
+def test_a_url_with_a_later_at_sign_keeps_its_host_and_path(fill):
+    for rest in ("registry/@shop/ui", "git.corp.io/shop.git@release", "db/app?as=ann@corp"):
+        assert redact(fill(f"https://ci:«pw»@{rest}")).endswith(rest.partition("/")[2])
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])

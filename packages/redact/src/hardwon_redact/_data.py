@@ -1,58 +1,83 @@
 """Redacts nested JSON-like data, in which a key says as much as a name does in text."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardwon_redact._errors import RedactError
-from hardwon_redact._names import sense_of
+from hardwon_redact._names import is_attribute, sense_of, sense_of_members
 from hardwon_redact._redactor import DEFAULT, Finding, Redactor
-from hardwon_redact._values import is_secret
+from hardwon_redact._values import DATA, PROSE, is_secret
+
+
+class _Keys(NamedTuple):
+    """What the keys above a value say about it."""
+
+    name: str = ""  # the nearest
+    held: str | None = None  # the sense of the container that it is in
+    place: str = DATA  # how sure that is: the deeper in the container, the less
+
+    def of_member(self, name: str) -> "_Keys":
+        if is_attribute(name):
+            return _Keys(name)
+        sense = sense_of_members(self.name)
+        is_sure = sense and (self.name.endswith("s") or name.lower() == "value")
+        return _Keys(name, sense or self.held, DATA if is_sure else PROSE)
+
+    def of_item(self) -> "_Keys":
+        is_of_names = self.name.lower().endswith("secrets")  # as in a Compose file
+        sense = sense_of_members(self.name) or self.held
+        return _Keys(self.name, sense, PROSE if is_of_names else self.place)
 
 
 def redact_data(value: object, redactor: Redactor = DEFAULT) -> Any:
     """Return a copy of mappings, lists, tuples and sets with their strings and keys redacted.
 
-    A value is also judged by its key, as in `{"password": …}`, or by the flag before it in a list.
+    A value is also judged by its key, as in `{"password": …}`, by a key further out, as in
+    `{"secrets": {"db": …}}`, and by the flag before it in a list.
     Other objects are returned as they are. Keys that become equal are numbered, so none is lost.
     """
     try:
-        return _redact(value, "", redactor)
+        return _redact(value, _Keys(), redactor)
     except RecursionError:
         raise RedactError("the data holds itself, or is nested too deeply") from None
 
 
-def _redact(value: object, name: str, redactor: Redactor) -> object:
+def _redact(value: object, keys: _Keys, redactor: Redactor) -> object:
     if isinstance(value, str):
-        return _string(value, name, redactor)
+        return _string(value, keys, redactor)
     if isinstance(value, bytes):
-        text = _string(value.decode(errors="surrogateescape"), name, redactor)
+        text = _string(value.decode(errors="surrogateescape"), keys, redactor)
         return text.encode(errors="surrogateescape")
     if isinstance(value, Mapping):
-        return _mapping(value, redactor)
+        return _mapping(value, keys, redactor)
     if isinstance(value, list | tuple):
+        inner = keys.of_item()
         items = [
-            _redact(item, _item_name(value, i) or name, redactor) for i, item in enumerate(value)
+            _redact(item, inner._replace(name=_item_name(value, i) or keys.name), redactor)
+            for i, item in enumerate(value)
         ]
         return items if isinstance(value, list) else tuple(items)
     if isinstance(value, set | frozenset):
-        members = {_redact(item, name, redactor) for item in value}
+        members = {_redact(item, keys.of_item(), redactor) for item in value}
         return members if isinstance(value, set) else frozenset(members)
-    if type(value) is int and value.bit_length() < 128 and sense_of(name):
-        masked = _string(str(value), name, redactor)
+    if type(value) is int and value.bit_length() < 128 and (sense_of(keys.name) or keys.held):
+        masked = _string(str(value), keys, redactor)
         return value if masked == str(value) else masked
     return value
 
 
-def _mapping(mapping: Mapping[object, object], redactor: Redactor) -> dict[object, object]:
+def _mapping(
+    mapping: Mapping[object, object], keys: _Keys, redactor: Redactor
+) -> dict[object, object]:
     result: dict[object, object] = {}
     for number, (key, value) in enumerate(mapping.items(), 1):
-        name = _as_name(key)
-        if name == "value":  # {"name": "DB_PASSWORD", "value": …}
-            name = _as_name(mapping.get("name") or mapping.get("key"))
-        new_key = _redact(key, "", redactor)
+        inner = keys.of_member(_as_name(key))
+        if inner.name == "value":  # {"name": "DB_PASSWORD", "value": …}
+            inner = inner._replace(name=_as_name(mapping.get("name") or mapping.get("key")))
+        new_key = _redact(key, _Keys(), redactor)
         while new_key in result or (new_key != key and new_key in mapping):
             new_key = f"{new_key} ({number})"
-        result[new_key] = _redact(value, name, redactor)
+        result[new_key] = _redact(value, inner, redactor)
     return result
 
 
@@ -67,11 +92,11 @@ def _as_name(key: object) -> str:
     return name if isinstance(name, str) and len(name) <= 80 else ""
 
 
-def _string(value: str, name: str, redactor: Redactor) -> str:
-    sense = sense_of(name)
-    if sense and is_secret(value, sense) and not redactor.allows(value):
-        return redactor.mask(value, [Finding(0, len(value), sense)])
-    label = f"{name}: " if name else ""
+def _string(value: str, keys: _Keys, redactor: Redactor) -> str:
+    for sense, place in ((sense_of(keys.name), DATA), (keys.held, keys.place)):
+        if sense and is_secret(value, sense, place) and not redactor.allows(value):
+            return redactor.mask(value, [Finding(0, len(value), sense)])
+    label = f"{keys.name}: " if keys.name else ""
     findings = [
         Finding(max(0, start - len(label)), end - len(label), kind)
         for start, end, kind in redactor.find(label + value)

@@ -30,6 +30,7 @@ _BY_LITERAL = {
         *("pepper", "jwt", "senha", "wachtwoord"),
         *("appid=", "sig=", "signature=", "code="),
     },
+    "_members": {"passwords", "secrets"},
     "_idioms": _idioms.LITERALS | set(_idioms.TRANSLATIONS),
     "_homes": _HOMES,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hardwon_redact._literals import word_set
 from hardwon_redact._rules import Span, compiled
 from hardwon_redact._view import View
 
@@ -24,12 +25,20 @@ _MOUNTS = (
     *("/System/Volumes/Data", "/Volumes/Macintosh HD", "/host_mnt"),
 )
 _OPENERS = ("\\n", "\\t", "\\r", " -I", " -L", " -o", " -v", "://file", "/@fs", "- a", "+ b", "...")
-_REACH = 32
+_MENTION = r"(?<![\w.@/-])@\Z"  # of a file, to an agent or to curl
+_CLIMB = r"(?<![\w.@/\\-])(?:\.\.[/\\]{1,2}){1,12}\Z"
+_IMPORT = r"(?:from|import|require|mock|src=|Url:)[( ]{0,2}\\?[\"'](?:@|[./]{2,40})/\Z"
+_REACH = 56
 _BEFORE_PATHS = " \t\n\"'`(>"
 _SHORTEST_TOKEN = 16
 
 _SHARED = frozenset(("shared", "public", "default", "all users", "linuxbrew"))
 _PAGES = (".html", ".php", ".js", ".jsx", ".ts", ".tsx", ".vue", ".css", ".png", ".svg", ".md")
+# What a project keeps in a folder that it calls "home", for its home page.
+_OF_HOME_PAGES = word_set("""
+    index page pages components widgets views screens sections layout styles assets images hooks
+    utils api data models home hero
+""")
 _METHODS = ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ", 'href="')
 
 
@@ -40,11 +49,20 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
             end = hit + len(folder)
             if not text.startswith(("/", "\\", "-", "%"), end):
                 continue
-            if root := _root(text[max(0, hit - _REACH) : hit], text[hit:end]):
+            lead = text[max(0, hit - _REACH) : hit]
+            if root := _root(lead, text[hit:end]):
                 length, pattern = root
                 match = compiled(pattern).match(text, end)
                 if match and _is_personal(match["name"]):
                     yield hit - length, match.end(), "home"
+            elif text[hit:end] in ("Users", "home") and lead.endswith(
+                ("@/", "../", ".\\", ".\\\\")
+            ):
+                match = compiled(_POSIX).match(text, end)
+                if match and _leaves_project(
+                    lead, match["name"], text[match.end() : match.end() + 1]
+                ):
+                    yield hit - lead.endswith("@/"), match.end(), "home"
 
 
 def find_plain(text: str) -> list[Span]:
@@ -64,6 +82,16 @@ def find_plain(text: str) -> list[Span]:
 
 def _is_personal(name: str) -> bool:
     return name.lower() not in _SHARED and not name.endswith(_PAGES)
+
+
+def _leaves_project(lead: str, name: str, following: str) -> bool:
+    """Whether `@/home/…` or `../home/…` is a user's folder. In an import it is the project's."""
+    if not _is_personal(name) or name.lower() in _OF_HOME_PAGES or compiled(_IMPORT).search(lead):
+        return False
+    if lead.endswith("@/"):
+        return bool(compiled(_MENTION).search(lead[:-1]))
+    is_folder = following in ("/", "\\") or (lead.count("..") > 1 and name.isalnum())
+    return is_folder and bool(compiled(_CLIMB).search(lead))
 
 
 def _root(lead: str, folder: str) -> tuple[int, str] | None:

@@ -56,7 +56,18 @@ _RULES = (
     ),
     _password(r"(?i:proxy)[ =:\"']{1,4}[\w.-]{1,64}:(?!/)(?P<secret>[^\s\"'@]{1,200})@", "proxy"),
     # Databases
-    _password(rf"> (?:AUTH|auth) (?:[a-z]{{1,20}} )?{_WORD}", "> auth ", place="prose"),
+    _password(  # Redis's command, with or without a user
+        r"(?m)(?:> auth|(?:^|[>\"'] ?|HELLO \d )AUTH|-cli [^\n|;&]{0,200}?(?i:auth)) "
+        rf"(?!PLAIN|LOGIN|CRAM|XOAUTH)(?:[a-z][a-z_-]{{0,30}} (?=[^\s|&;>-]))?{_WORD}",
+        "auth ",
+        place="prose",
+    ),
+    _password(  # the same as MONITOR shows it, in a list, and in a client's error
+        rf"(?:\] {_QUOTE}auth{_QUOTE}|{_QUOTE}AUTH{_QUOTE},?|'auth', args: \[) "
+        rf"(?:{_QUOTE}[\w.@-]{{1,40}}{_QUOTE},? )?{_QUOTED}",
+        *('auth"', "auth'", "auth\\"),
+        place="prose",
+    ),
     _password(rf"PASSWORD FOR \S{{1,120}} = (?:PASSWORD\()?{_QUOTED}", "set password"),
     _password(
         r"(?:IDENTIFIED (?:WITH \w{1,40} )?BY|(?:create|alter|grant) .{1,120}? identified by) "
@@ -107,7 +118,10 @@ _RULES = (
     ),
     _password(rf"(?:/u(?:ser)?:\S{{1,80}}|\.pfx\"?) /p[: ]{_WORD}", " /p:", " /p "),
     _password(rf" /user:\S{{1,80}} {_WORD}", " /user:", place="prose"),
-    _password(rf"-stdin <<< ?{_WORD}", "-stdin"),
+    _password(
+        rf"(?:-stdin|--with-token|sudo -k?S)\b[^\n|;&<]{{0,200}}<<< ?{_WORD}",
+        *("-stdin", "--with-token", "sudo -"),
+    ),
     _password(
         rf"{_ECHO}[\"']?[\w.-]{{1,40}}:(?P<secret>[^\s\"']{{1,200}})[\"']? ?\| ?(?:sudo )?chpasswd",
         "chpasswd",
@@ -160,13 +174,16 @@ TRANSLATIONS = {
     "ñ": "ontraseña",
 }
 _TRANSLATED = _password(
-    rf"(?:{'|'.join(TRANSLATIONS.values())})(?:是|为|為|は|는| es)? ?[:=\uff1a]? ?[\"'`]?"
+    rf"(?:{'|'.join(TRANSLATIONS.values())})"
+    r"(?: (?:от|для|к|на|de|del|para)(?: [^\s:,;]{1,40}){1,4}?(?=:| [=\u2014-] | es ))?"  # for what
+    r"(?: [\u2014-](?= )|是|为|為|は|는| es)? ?[:=\uff1a]? ?[\"'`]?"
     r"(?P<secret>[!#-&(-_a-~]{1,200})(?<![.,;])",
     place="prose",
 )
 
-_KUBERNETES, _JSON_WEB_KEY = "data:", '"kty'
-LITERALS = {_KUBERNETES, _JSON_WEB_KEY, *(literal for rule in _RULES for literal in rule.literals)}
+_KUBERNETES, _JSON_WEB_KEY, _REDIS_WIRE = "data:", '"kty', "auth\r"
+LITERALS = {_KUBERNETES, _JSON_WEB_KEY, _REDIS_WIRE}
+LITERALS.update(literal for rule in _RULES for literal in rule.literals)
 
 # Blocks are followed for no further than a stream remembers.
 _BLOCK = 3000
@@ -174,6 +191,10 @@ _DATA_BLOCK = r"(?m)^( {0,8})(data|stringData):\r?$((?:\n\1 {1,8}[\w.-]{1,80}: .
 _DATA_VALUE = r"(?m): [\"']?([^\s\"']{1,3000})[\"']?\r?$"
 _PRIVATE_MEMBER = _credential(
     rf"\"(?:d|p|q|dp|dq|qi|k)\\{{0,3}}\": ?{_QUOTE}(?P<secret>[\w-]{{22,2048}})"
+)
+_SENT_TO_REDIS = _password(
+    r"(?:\*2|(\*3))\s{2,6}\$4\s{2,6}(?i:auth)(?(1)\s{2,6}\$\d{1,3}\s{2,6}\S{1,64})"
+    r"\s{2,6}\$\d{1,3}\s{2,6}(?P<secret>\S{1,200})"
 )
 
 
@@ -188,6 +209,8 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
         yield from apply(_TRANSLATED, text, 0, len(text))
     if _KUBERNETES in literals and ("data:\n" in view.lower or "data:\r" in view.lower):
         yield from _secret_data(text)
+    if _REDIS_WIRE in literals:
+        yield from apply(_SENT_TO_REDIS, text, 0, len(text))
     if _JSON_WEB_KEY in literals:
         for start, end in _lines_with(view, _JSON_WEB_KEY, _BLOCK):
             yield from apply(_PRIVATE_MEMBER, text, start, end)

@@ -25,11 +25,11 @@ _STAND_INS = word_set("""
 """)
 
 
-def is_random(value: str) -> bool:
+def is_random(value: str, wordy: float = _WORDY) -> bool:
     """Whether the letters and digits follow each other as in no word. Numbers count as words."""
     pairs = [a + b for a, b in pairwise(value[:_SAMPLE])]
     telling = [pair for pair in pairs if pair.isalnum() and not pair.isdigit()]
-    return sum(map(_common_pairs().__contains__, telling)) < _WORDY * len(telling)
+    return sum(map(_common_pairs().__contains__, telling)) < wordy * len(telling)
 
 
 def holds_words(value: str) -> bool:

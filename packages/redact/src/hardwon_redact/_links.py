@@ -5,12 +5,20 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from hardwon_redact._language import has_digit, is_hex, words
+from hardwon_redact._language import has_digit, is_hex, is_mixed_case, words
 from hardwon_redact._literals import word_set
-from hardwon_redact._names import OPAQUE, PASSWORD
+from hardwon_redact._names import OPAQUE, PASSWORD, sense_of
 from hardwon_redact._rules import compiled
-from hardwon_redact._syntax import LONGEST, read_value
-from hardwon_redact._values import CODE, DATA, PROSE, SHORTEST, is_resource_name, is_secret
+from hardwon_redact._syntax import GROUPS, LONGEST, read_value
+from hardwon_redact._values import (
+    CODE,
+    DATA,
+    PROSE,
+    SHORTEST,
+    is_grouped,
+    is_resource_name,
+    is_secret,
+)
 from hardwon_redact._view import View
 
 _REACH = 160  # how much of the text before a name is considered
@@ -29,7 +37,7 @@ _LINKING = word_set("""
     s is ist was are be been has should will to as now still just probably currently actually set
     reset changed updated created generated provided successfully again
 """)
-_OF_OWNERS = word_set("for of on in i we you")  # the password for the database is …
+_OF_OWNERS = word_set("for of on in i we you für zum do da de voor van")  # the password for … is
 _OWNERS = word_set("my our the")
 _DESCRIBING = (  # how the words end that say something about a password
     "ed", "ing", "ly", "ble", "al", "ive", "ous", "ic", "ary", "ory", "ful", "less", "ent", "ant",
@@ -58,6 +66,7 @@ _WRAPPER = (
 )
 _OPENING_TAG = r"<(?:\w{1,16}:|\w{1,16} (?:key|name)=\"[\w.]{0,80})?\Z"  # up to the name
 _OPENING_ARGUMENT = r"(?:\( ?b?|Field \"String\", )\\{0,7}[\"'][\w#.:/]{0,80}\Z"  # likewise
+_OPENING_PAIR = r"(?:\[|\],)\s{0,40}\[ ?(?:\\{0,7}[\"']|:)\Z"  # in a list of pairs
 _NEXT_ITEM = (  # of a list, or what replaces a value
     rf"{_QUOTE}(?:,\s{{0,40}}| [-=]> ){_QUOTED}|(?:{_QUOTE})?{_NEW_LINE}- "
 )
@@ -76,6 +85,11 @@ _FIELD = (
 _FIELD_MARKS = ("value", "default", "content=", "<string>", "--body")  # it is slow to compile
 _FIELD_REACH = 600
 _SYNTAXES = {
+    # PHP: ["NAME"]=> string(7) "…"    [NAME:private] => …    s:4:"NAME";s:7:"…"
+    "dump": rf"(?:{_QUOTE})?(?:(?::[\w\"\\:]{{1,80}})?\]? ?=>(?:{_NEW_LINE}|{_GAP})"
+    rf"string(?:\(\d{{1,4}}\))? |;s:\d{{1,4}}:|:[\w:]{{1,80}}\] => )",
+    # name="NAME", and the value after an empty line
+    "part": rf"\]?{_QUOTE}(?:\r{{0,5}}\ncontent-[^\r\n]{{1,80}}){{0,3}}(?:\r{{0,5}}\n){{2}}",
     # <NAME>…</NAME>
     "element": r"\"?(?: [\w:-]{1,40}=\"[^\"\n]{0,200}\"){0,4}>"
     rf"(?:{_NEW_LINE})?(?:<!\[cdata\[)?",
@@ -206,6 +220,9 @@ def _value(view: View, syntax: str, position: int, limit: int) -> tuple[int, int
         content = content.partition("\n")[0]
         return position, position + len(content.removesuffix("]]>").rstrip()), True
     start, end, is_quoted = read_value(text, position, limit)
+    groups = not is_quoted and end - start == 4 and compiled(GROUPS).match(text, start)
+    if groups and is_grouped(groups[0]):
+        return start, groups.end(), False
     if syntax != "space" and " " in text[start : start + 10]:
         if scheme := compiled(_SCHEME).match(view.lower, start):
             return read_value(text, scheme.end(), limit)
@@ -273,10 +290,15 @@ def _passed(setting: _Setting) -> str | None:
         if setting.name.lower().startswith(_GETTERS):
             return None
         return DATA if setting.name.lower().startswith(("set", "with")) else PROSE
-    is_first = compiled(_OPENING_ARGUMENT).search(setting.lead)
-    if is_first or setting.name.startswith("--"):
+    if setting.name.startswith("--"):
+        return PROSE
+    if setting.following.lstrip("\\\"' ").startswith("]") and "[" in setting.lead[-3:]:
+        is_pair = compiled(_OPENING_PAIR).search(setting.lead) or is_mixed_case(setting.value[1:])
+        return PROSE if is_pair and not sense_of(setting.value) else None  # or it is two names
+    if compiled(_OPENING_ARGUMENT).search(setting.lead):
         return PROSE
     is_set = "with:" in setting.link or ("," not in setting.link and "set" in setting.command)
+    is_set = is_set or setting.lead.lower().endswith('"set" "')  # as Redis logs a command
     return PROSE if is_set else None
 
 
@@ -334,5 +356,6 @@ _PLACES: dict[str, Callable[[_Setting], str | None]] = {
     "item": _listed,
     "field": lambda setting: DATA if setting.is_quoted or "=" not in setting.link else CODE,
     "typed": lambda setting: PROSE if "(" in setting.link else DATA,
-    **dict.fromkeys(("fallback", "block"), lambda setting: DATA),
+    "part": lambda setting: DATA if "; name=" in setting.lead[-40:] else None,
+    **dict.fromkeys(("dump", "fallback", "block"), lambda setting: DATA),
 }

@@ -1,16 +1,20 @@
 """Keeps secrets out of logs."""
 
 import logging
+from contextlib import suppress
 
 from hardwon_redact._data import redact_data
 from hardwon_redact._errors import RedactError
-from hardwon_redact._redactor import DEFAULT, Redactor
+from hardwon_redact._redactor import DEFAULT, Finding, Redactor
 
 _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({})))
 
 
 class RedactingFilter(logging.Filter):
     """Redacts each record in place: its message, arguments, traceback, stack and extra fields.
+
+    The arguments keep their number and order, as formatters such as uvicorn's read them. Only where
+    masking them one by one would leave a secret is the message formatted, and they are dropped.
 
     Add it to a handler. On a logger it would miss the records of that logger's children.
     """
@@ -21,7 +25,7 @@ class RedactingFilter(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         redact = self._redactor.redact
-        record.msg, record.args = redact(_message(record)), ()
+        self._mask_message(record)
         if record.exc_info and not record.exc_text:
             record.exc_text = logging.Formatter().formatException(record.exc_info)
         record.exc_info = None  # or a formatter could render the exception again
@@ -32,12 +36,42 @@ class RedactingFilter(logging.Filter):
             setattr(record, name, self._extra(name, getattr(record, name)))
         return True
 
+    def _mask_message(self, record: logging.LogRecord) -> None:
+        message = _message(record)
+        findings = self._redactor.find(message)
+        masked = self._redactor.mask(message, findings)
+        if record.args and isinstance(record.msg, str):
+            found = {message[f.start : f.end]: self._mask_of(message, f) for f in findings}
+            with suppress(Exception):  # a mask may not fit the format, as with "%d"
+                if isinstance(record.args, tuple):
+                    record.args = tuple(_replaced(value, found) for value in record.args)
+                else:  # the format need not use every key
+                    given = {key: _replaced(value, found) for key, value in record.args.items()}
+                    record.args = redact_data(given, self._redactor)
+                if record.getMessage() == masked:
+                    return
+        record.msg, record.args = masked, ()
+
+    def _mask_of(self, text: str, finding: Finding) -> str:
+        start, end, kind = finding
+        return self._redactor.mask(text[start:end], [Finding(0, end - start, kind)])
+
     def _extra(self, name: str, value: object) -> object:
         try:
             (redacted,) = redact_data({name: value}, self._redactor).values()
         except RedactError as error:
             return f"<{error}>"
         return redacted
+
+
+def _replaced(value: object, masks: dict[str, str]) -> object:
+    """Return the value itself, unless its text holds something to mask."""
+    if not masks:
+        return value
+    text = masked = str(value)
+    for found in sorted(masks, key=len, reverse=True):
+        masked = masked.replace(found, masks[found])
+    return value if masked == text else masked
 
 
 def _message(record: logging.LogRecord) -> str:

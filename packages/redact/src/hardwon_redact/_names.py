@@ -50,6 +50,11 @@ _ATTRIBUTES = word_set("""
     pattern regex format address mint policy algorithm env var expiry ttl at time user username
     owner job request trace revision
 """)
+# The other fields that stand beside a secret's value.
+_DESCRIPTIONS = word_set("""
+    description title help hint message error source target provider engine driver backend region
+    namespace mode status enabled external required port scope created updated expires
+""")
 # A word before "key" or "token" that makes it no secret: cache_key.
 _HARMLESS_OWNERS = word_set("""
     public pub publishable site cache primary foreign sort partition row object s idempotency host
@@ -73,6 +78,17 @@ _HARMLESS_PASSES = word_set("""
 def sense_of(name: str, in_query: bool = False) -> str | None:
     """Return PASSWORD, KEY, OPAQUE, or None for a name that suggests no secret."""
     return _sense_of(name[-_LONGEST:], in_query)
+
+
+def sense_of_members(name: str) -> str | None:
+    """The same for what a list or a mapping of this name holds, as `passwords` does."""
+    return sense_of(name) or sense_of(name[:-1] if name.endswith(("s", "S")) else "")
+
+
+def is_attribute(name: str) -> bool:
+    """Whether a field of this name says something about a secret, as its `type` does."""
+    last = "".join(words(name[-_LONGEST:])[-1:])
+    return last in _ATTRIBUTES or last in _DESCRIPTIONS
 
 
 @lru_cache(maxsize=2048)

@@ -12,6 +12,8 @@ _NEXT_FIELD = (
     r"|,[a-z]\w{1,30}:|%26\w{1,30}%3[Dd]|&&"
 )
 _BARE = rf"(?:[^\s\"'`<>\\&;,%]{{1,{LONGEST}}}+|(?!{_NEXT_FIELD})[&;,%]){{1,128}}+"
+# As Google, Apple and WordPress show an app's password.
+GROUPS = r"[A-Za-z0-9]{4}([ -])(?:(?:[A-Za-z0-9]{4}\1){4}|(?:[A-Za-z0-9]{4}\1){2})[A-Za-z0-9]{4}\b"
 _FULL_STOPS = "\u3002\uff0c"  # of scripts that put no space after them
 
 

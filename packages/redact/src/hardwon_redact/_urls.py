@@ -9,6 +9,15 @@ _REACH = 600  # the longest user part
 
 # The password runs to the last "@" before the host: people forget to escape it.
 _WITH_PASSWORD = r"://[^\s:/?#\"'<>]{0,128}+:(?!\d{1,5}[/?#,])([^\s\"'`<>]{1,400}?)@(?!sha256:|[^\s/@,\"']{0,64}@)"
+# It runs on past a "/" too, if a host comes after a later "@" and none after the first.
+_HOST = (
+    r"(?:(?:[\w-]{1,63}\.){1,8}(?:[a-z]{2,24}|\d{1,3})|localhost|[\w.-]{1,63}:\d{2,5})(?![\w.-])"
+)
+_WITH_SLASH = (
+    r"://[^\s:/?#\"'<>@]{0,128}+:(?!(?<!/:)\d{1,5}[/?#,])"
+    rf"((?:[^\s\"'`<>@]{{0,128}}+@(?!{_HOST}[/?\s])){{1,4}}(?![^@]{{0,128}}?[?&,]\w{{1,40}}[=:])"
+    rf"[^\s\"'`<>@]{{1,128}}+)@(?:{_HOST}|(?<!/@)(?!sha256:|v\d|latest|main|master)[a-z][\w-]{{1,63}}+(?!@))"
+)
 _TOKEN_ONLY = r"://([\w.~%-]{16,400})(?::(?:x-oauth-basic)?)?@"
 _CUT_SHORT = r"://[\w.%-]{0,64}:(?!\d{1,5}\b)([^\s\"'`<>/@]{8,400})\Z"
 _GO_DSN = r"\w:([^\s:\"'`]{1,128})@tcp\("
@@ -20,6 +29,8 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
         if text.find("@", hit, hit + _REACH) >= 0:
             yield from _matches(_WITH_PASSWORD, text, hit)
             yield from _matches(_TOKEN_ONLY, text, hit)
+            if text.count("@", hit, hit + _REACH) > 1:
+                yield from _matches(_WITH_SLASH, text, hit)
         elif len(text) - hit < _REACH and ":" in text[hit + 1 :]:
             yield from _matches(_CUT_SHORT, text, hit)
     for hit in view.hits("@tcp(") if "@tcp(" in literals else ():
@@ -31,5 +42,6 @@ def _matches(pattern: str, text: str, position: int) -> Iterator[Span]:
         from hardwon_redact._names import OPAQUE, PASSWORD
         from hardwon_redact._values import is_secret
 
-        if is_secret(match[1], OPAQUE if pattern is _TOKEN_ONLY else PASSWORD):
+        value = match[1].replace("/", "-") if pattern is _WITH_SLASH else match[1]  # it is no path
+        if is_secret(value, OPAQUE if pattern is _TOKEN_ONLY else PASSWORD):
             yield *match.span(1), "url-password"

@@ -12,6 +12,7 @@ from hardwon_redact._language import (
 from hardwon_redact._literals import word_set
 from hardwon_redact._names import KEY, OPAQUE, PASSWORD
 from hardwon_redact._rules import compiled
+from hardwon_redact._syntax import GROUPS
 
 # What else a value could be, going by the place where it stands.
 DATA = "data"  # nothing else: it is quoted, or in a URL, a flag or an environment variable
@@ -24,6 +25,9 @@ _SHORTEST_SCRAMBLE = 10  # letters alone that can be told from a name
 _SURELY_RANDOM = 16  # letters and digits in a row; fewer can look random by accident
 _SHORTEST_PIECE = 7  # of a generated value, between its dashes
 _NUMBER_LENGTHS = (*range(16), 42)  # with their 0x: a constant, or a wallet's address
+_WORDY_GROUPS = (
+    0.75  # four short words have more common pairs than this; random letters hardly ever
+)
 _GLANCE = 100  # characters of a value that are enough to judge it by
 _MARKS_TO_SPACES = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
 _OF_RESOURCES = "abcdefghijklmnopqrstuvwxyz0123456789-_./:"
@@ -86,6 +90,8 @@ def is_secret(value: str, sense: str, place: str = DATA) -> bool:
     value = value[:_GLANCE]
     if len(value) < SHORTEST[sense]:
         return False
+    if sense != OPAQUE and is_grouped(value):
+        return True
     if value.split() != [value]:
         is_plausible = sense == PASSWORD and place == DATA and _is_passphrase(value)
     elif sense == PASSWORD:
@@ -95,6 +101,15 @@ def is_secret(value: str, sense: str, place: str = DATA) -> bool:
             sense == KEY and place != PROSE and (_is_key(value) or _is_weak(value, place))
         )
     return is_plausible and (place == DATA or not _is_code(value)) and not _is_stand_in(value)
+
+
+def is_grouped(value: str) -> bool:
+    """Whether it is random characters in groups of four."""
+    if value[4:5] not in (" ", "-") or not compiled(GROUPS).fullmatch(value):
+        return False
+    groups = value.lower().split(value[4])
+    is_varied = len(set(groups)) == len(groups) and not is_placeholder(value)
+    return is_varied and is_random(value, _WORDY_GROUPS) and _ORDINARY.isdisjoint(groups)
 
 
 def is_resource_name(value: str) -> bool:
