@@ -153,6 +153,7 @@ PREFIXED = (
     ("zoho",            "1000.",                                        r"[0-9a-f]{32}\.[0-9a-f]{0,32}"),
     ("typeform",        "tfp_",                                         WORD),
     # Used by many
+    ("known",           "known0secret0",                                "[0-9a-f]{24}"),  # see `known`
     ("api-key",         "sk- sk_",                                      LABELLED),
     ("jwt",             "eyJ",                                          r"[\w-]{12,1024}+\.[\w-]{0,65536}+(?:\.[\w-]{1,65536}){0,3}(?<=[\w-]{4})"),
     ("password-hash",   "$2a$ $2b$ $2y$",                               r"\d\d\$[A-Za-z0-9./]{20,53}"),
