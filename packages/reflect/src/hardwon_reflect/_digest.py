@@ -10,6 +10,7 @@ from hardwon_reflect import _evidence, tuning
 from hardwon_reflect._edits import searches_before_edit
 from hardwon_reflect._fixes.failures import Failure, failures
 from hardwon_reflect._sightings import Name, Sighting
+from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import HookReport, Prompt, ToolCall
 from hardwon_transcripts.sessions import Session
@@ -20,7 +21,7 @@ _TIME = attrgetter("time")
 
 class Digest:
     def __init__(self, session: Session) -> None:
-        self.session = session
+        self.session = session = mask_secrets(session)
         self.calls = list(session.calls)
         self.commands = [call for call in self.calls if call.command]
         self.hooks = [event for event in session.events if isinstance(event, HookReport)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hardwon_reflect import excerpts
 from hardwon_reflect._digest import Digest
 from hardwon_reflect.drafts import Drafter, Settled
+from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_reflect.records import Draft, Record
 from hardwon_reflect.signals import Signals, signals_of
 from hardwon_reflect.timeline import Step, timeline
@@ -53,6 +54,7 @@ def analyze(
     read = struggled = unknown = 0
     for session in sessions:
         digest = Digest(session)
+        session = digest.session
         signals = signals_of(digest)
         drafter.add(digest)
         read += 1
@@ -76,7 +78,7 @@ def describe(session: Session, signals: Signals) -> Ranked:
         project=excerpts.place(session.project),
         start=session.start,
         end=session.end,
-        prompt=excerpts.one_line(session.first_prompt),
+        prompt=excerpts.one_line(mask_secrets(session).first_prompt),
         score=signals.score,
         reasons=tuple(reason.text for reason in signals.reasons),
         signals=signals,

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 
 from hardwon_redact import Redactor, find, has_secret, redact
 from hardwon_reflect.tuning import STEP_CHARS
@@ -15,6 +16,8 @@ ENV_FILE = "[redacted: .env file contents]"
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B])"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 _LINE_ENDS = "\r\n?|[\u2028\u2029]"
+_SHORT = 2000  # texts, which often come again: a tool's name, a command, its error
+_find_again = lru_cache(256)(find)
 
 
 def clean(text: str) -> str:
@@ -26,7 +29,7 @@ def clean(text: str) -> str:
     if plain != text and has_secret(text):
         return POSSIBLE_SECRET
     plain = _from_home(plain).strip("\n").rstrip()
-    if not (findings := find(plain)):
+    if not (findings := (_find_again if len(plain) < _SHORT else find)(plain)):
         return plain
     if any(found.is_secret for found in findings):
         return POSSIBLE_SECRET

@@ -1,9 +1,11 @@
 """A session as steps that are safe to show."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._edits import searches_before_edit
+from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_reflect.records import Record
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.env_files import shows_env_file
@@ -11,6 +13,7 @@ from hardwon_transcripts.events import Event, HookReport, Marker, Prompt, ToolCa
 from hardwon_transcripts.sessions import Session
 
 _TOOL_CHARS = 60
+_WITHHELD = (excerpts.POSSIBLE_SECRET, excerpts.ENV_FILE)
 _HOOK_NOTES = {
     "block": "blocked by a hook",
     "stop_loop": "kept the turn from ending",
@@ -40,19 +43,29 @@ class Step(Record):
 
 
 def timeline(session: Session) -> list[Step]:
+    session = mask_secrets(session)
+    steps = list(_steps(session, {}))
+    # Making the steps has read every text whole, and may have met secrets that a quick look missed.
+    made = [(event, step) for event, step in zip(session.events, steps, strict=True) if step]
+    if holders := [e for e, step in made if step.action in _WITHHELD or step.result in _WITHHELD]:
+        steps = list(_steps(mask_secrets(session, holders), {id(e): step for e, step in made}))
+    return [step for step in steps if step]
+
+
+def _steps(session: Session, made: dict[int, Step]) -> Iterator[Step | None]:
+    """One for each event. Those that are `made` already, by their events' `id`, are used again."""
     searches = searches_before_edit(list(session.calls))
     scoring = set(map(id, searches)) if len(searches) >= tuning.MANY_SEARCHES else set()
     failed: set[str] = set()
-    steps = []
     for event in session.events:
+        step = made.get(id(event))
         if isinstance(event, ToolCall):
             again = event.status == "failed" and event.command.strip() in failed
             if event.status == "failed" and event.command:
                 failed.add(event.command.strip())
-            steps.append(_call(event, session, again=again, scored=id(event) in scoring))
-        elif step := _other(event):
-            steps.append(step)
-    return steps
+            yield step or _call(event, session, again=again, scored=id(event) in scoring)
+        else:
+            yield step or _other(event)
 
 
 def _call(call: ToolCall, session: Session, *, again: bool, scored: bool) -> Step:

@@ -11,6 +11,7 @@ from hardwon_cli.live.engine import Engine, session_key
 from hardwon_cli.live.projects import Checkout
 from hardwon_graph import calls, experiences, sessions
 from hardwon_graph.store import Graph
+from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import Event, HookEvent, Marker, Prompt, ToolCall
 from hardwon_transcripts.projects import find_checkout
@@ -36,7 +37,7 @@ def replay_sessions(graph: Graph, checkout: Checkout, found: Iterable[Session]) 
     for session in found:
         if not any(map(_is_work, session.events)):
             continue
-        if events := _unrecorded(graph, session):
+        if events := _unrecorded(graph, mask_secrets(session)):
             before = _learned_in(graph, session)
             _replay(graph, pacer, checkout, session, events)
             replayed.experiences += len(_learned_in(graph, session) - before)
