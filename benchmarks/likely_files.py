@@ -50,7 +50,7 @@ def play(engine: Engine, root: Path, session: str, task: Task) -> list[str]:
     for path in task.files:
         send(ToolCall(task.time, path, "Edit", "edit", paths=(path,), arguments=path, status="ok"))
     send(Marker(task.time, "stop"))
-    return suggested[1].split(", ") if suggested else []
+    return [name.strip("`") for name in suggested[1].split(", ")] if suggested else []
 
 
 def replay(stream: Stream, root: Path, reword: Callable[[str], str]) -> Score:

@@ -9,6 +9,8 @@ from hardwon_graph.errors import DamagedGraph
 # Only the start of a huge text is redacted. It is long enough that a secret which its end cuts in
 # two, even a private key, lies far beyond what is kept.
 _REDACTED_CHARS = 20_000
+_ODD_CHARS = 8  # every token has this many letters and digits in a row
+_PIECES = bytes.maketrans(b"/.-_", b"    ")
 
 
 def masked(text: str, limit: int) -> str:
@@ -21,6 +23,23 @@ def masked(text: str, limit: int) -> str:
     if len(window) < len(text):
         window = window.rstrip().rpartition(" ")[0] or window
     return storable(redact(window), limit)
+
+
+def holds_secret(path: str) -> bool:
+    """Whether a file's name has a token in it. Few names are odd enough to need the redactor."""
+    pieces = path.encode("ascii", "replace").translate(_PIECES).split()
+    if "=" not in path and not any(len(piece) >= _ODD_CHARS and _is_odd(piece) for piece in pieces):
+        return False
+    from hardwon_redact import has_secret
+
+    return has_secret(path) or has_secret(path.rpartition(".")[0])
+
+
+def _is_odd(piece: bytes) -> bool:
+    """Whether it has digits among its letters, or more capitals than camelCase has."""
+    capitals = len(piece) - len(piece.translate(None, b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    is_scrambled = len(piece) >= 2 * _ODD_CHARS and capitals * 4 > len(piece)
+    return is_scrambled or not (piece.isalpha() or piece.isdigit())
 
 
 def storable(text: str, limit: int) -> str:

@@ -1,9 +1,10 @@
 """Tool calls."""
 
 from collections.abc import Mapping
+from itertools import filterfalse
 from typing import Any
 
-from hardwon_graph._columns import flag, marks, masked, pack, storable, unpack
+from hardwon_graph._columns import flag, holds_secret, marks, masked, pack, storable, unpack
 from hardwon_graph.hashing import digest
 from hardwon_graph.records import Call
 from hardwon_graph.store import Graph
@@ -101,7 +102,7 @@ def fit(graph: Graph, call: Call) -> Call:
     if len(pack(call.checked + call.failed_in)) > _MAX_LISTS_BYTES:
         call = call._replace(checked=(call.fingerprint[:4].hex(),), failed_in=())  # its own place
     paths: list[str] = []
-    for path in call.paths:
+    for path in filterfalse(holds_secret, call.paths):
         if len(pack([*call.checked, *call.failed_in, *paths, path])) > _MAX_LISTS_BYTES:
             break
         paths.append(path)

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from hardwon_graph._columns import holds_secret
+
 _MAX_POSTINGS = 1500  # read for one query, rarest terms first: bounds its cost in any repository
 _MAX_NAMESAKES = 200  # files of one name that are considered
 _FOLDER_WEIGHT = 0.4  # of a term in a folder, against one in the file's own name
@@ -45,10 +47,15 @@ class Listing(NamedTuple):
     complete: bool  # whether a listing has been made, and all of the last one is indexed
 
 
+def is_storable(path: str) -> bool:
+    """False for a path with a secret in it, which the graph leaves out."""
+    return not holds_secret(path)
+
+
 def add(db: sqlite3.Connection, files: Iterable[FileName]) -> None:
-    """Index the files that are not indexed yet."""
+    """Index the files that are not indexed yet, but for those with a secret in their names."""
     added = []
-    for file in files:
+    for file in (file for file in files if is_storable(file.path)):
         cursor = db.execute(
             "INSERT OR IGNORE INTO search_paths VALUES (NULL, ?, ?)",
             (file.path, file.path.rpartition("/")[2].lower()),

@@ -13,6 +13,8 @@ _MAX_CONTEXT_CHARS = 1400
 _MAX_LESSONS = 3
 _MAX_SOURCES = 10  # the experiences that a context is linked to: the most similar
 
+_IN_PLAIN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+@$()[]"
+
 _HEADING = "[hardwon] From earlier work in this project. These are hints: check them as you go."
 
 _HOW: dict[Strategy, str] = {
@@ -72,7 +74,7 @@ def brief(
     path = [topic for topic in path if topic not in told]
     advice = f"\n{_advice(candidates)}" if path else ""
     room = _MAX_CONTEXT_CHARS - len(_HEADING) - len(advice) - len("\nLikely files: ")
-    named = _fitting({f"file {name}": f"{name}, " for name in files}, told, room // 2)
+    named = _fitting({f"file {name}": f"{_named(name)}, " for name in files}, told, room // 2)
     room -= sum(map(len, named.values()))
     fixes = _first_fixes(lessons)
     sentences = {topic: f"\nLesson: {_fix(lesson)}" for topic, lesson in fixes.items()}
@@ -81,7 +83,7 @@ def brief(
         return Briefing()
     shown = tuple(topic.removeprefix("file ") for topic in named)
     text = _HEADING + "".join(taught.values())
-    text += f"\nLikely files: {', '.join(shown)}" if shown else ""
+    text += f"\nLikely files: {', '.join(map(_named, shown))}" if shown else ""
     used = [fixes[topic] for topic in taught]
     used += [one for one in lessons if not one.error and set(one.files) & set(shown)][:1]
     sources = dict.fromkeys([*experiences[:_MAX_SOURCES], *(one.experience for one in used)])
@@ -137,7 +139,14 @@ def _record(candidate: Candidate) -> str:
 
 
 def _fix(lesson: Lesson) -> str:
-    return f"{_quoted(lesson.error)} was resolved before by editing {', '.join(lesson.files)}."
+    files = ", ".join(map(_named, lesson.files))
+    return f"{_quoted(lesson.error)} was resolved before by editing {files}."
+
+
+def _named(path: str) -> str:
+    """Whoever can add a file chooses its name, so all but a plain word is quoted."""
+    is_plain = not path.strip(_IN_PLAIN_NAMES) and "[hardwon" not in path.lower()
+    return path if is_plain else _quoted(path)
 
 
 def _quoted(error: str) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from hardwon_cli.backfill.git_log import Commit, count_commits, read_commits
 from hardwon_cli.backfill.pacing import Pacer
 from hardwon_cli.live import learning, listing
-from hardwon_graph import experiences, pruning, search
+from hardwon_graph import experiences, filenames, pruning, search
 from hardwon_graph.store import Graph
 from hardwon_routing.words import terms
 
@@ -89,6 +89,7 @@ def learn_commits(
     pacer = Pacer(graph)
     # What was learned before a rename, by a hook too, now points to the new name.
     moved = {old: now for old, now in renames.items() if not os.path.lexists(f"{tree}/{old}")}
+    moved = {old: now for old, now in moved.items() if filenames.is_storable(now)}
     pacer.write(search.entries_with(graph.db, moved), lambda entry: _follow(graph, entry, moved))
     pacer.write(new, store)
     return learned

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from hardwon_graph.contexts import contexts_of
 from hardwon_graph.experiences import Lesson, fixes_for
+from hardwon_graph.filenames import is_storable
 from hardwon_graph.store import Graph
 from hardwon_routing.calls import has_one_cause
 
@@ -21,7 +22,12 @@ def known_fix(graph: Graph, tree: str, execution: int, error: str) -> Lesson | N
 def still_true(lessons: Iterable[Lesson], tree: str) -> list[Lesson]:
     """The lessons without the files that are gone, and without those that then name none."""
     checked = (
-        lesson._replace(files=tuple(f for f in lesson.files if os.path.isfile(f"{tree}/{f}")))
+        lesson._replace(files=tuple(f for f in lesson.files if is_nameable(f, tree)))
         for lesson in lessons
     )
     return [lesson for lesson in checked if lesson.files]
+
+
+def is_nameable(path: str, tree: str) -> bool:
+    """Whether the file is there. An older graph may also hold one with a secret in its name."""
+    return os.path.isfile(os.path.join(tree, path)) and is_storable(path)

@@ -24,11 +24,11 @@ def unnamed_files(db: sqlite3.Connection, tree: str, paths: Collection[str]) -> 
 
 
 def is_private(path: str) -> bool:
-    """Whether its name alone shows a file to hold secrets, or to be no part of the project."""
+    """Whether its name is a secret, or shows it to hold secrets or to be no part of the project."""
     *folders, name = path.lower().split("/")
     secret = name.startswith(_SECRET_STARTS) or name.endswith(_SECRET_ENDINGS)
     secret = (secret or name in _SECRET_NAMES) and not name.endswith(_TEMPLATE_ENDINGS)
-    return secret or not _INSTALLED.isdisjoint(folders)
+    return secret or not _INSTALLED.isdisjoint(folders) or not filenames.is_storable(path)
 
 
 def _ignored(tree: str, paths: list[str]) -> set[str]:

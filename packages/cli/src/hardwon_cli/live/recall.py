@@ -1,11 +1,11 @@
 """Finds the experiences that resemble a prompt, and the files that it is likely to touch."""
 
-import os
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hardwon_cli.live import listing
+from hardwon_cli.live.fixes import is_nameable
 from hardwon_graph import filenames, search
 from hardwon_routing import relevance
 from hardwon_routing.features import Evidence
@@ -119,7 +119,7 @@ def _named(db: sqlite3.Connection, query: Query) -> dict[str, int]:
 def _existing(paths: Iterable[str], tree: str, limit: int | None = None) -> list[str]:
     found: list[str] = []
     for path in dict.fromkeys(paths):
-        if len(found) != limit and os.path.isfile(os.path.join(tree, path)):
+        if len(found) != limit and is_nameable(path, tree):
             found.append(path)
     return found
 

@@ -10,6 +10,7 @@ from hardwon_cli.live import history, projects, reports
 from hardwon_cli.live.hook import is_disabled
 from hardwon_cli.live.status import project_status
 from hardwon_graph.records import Outcome, Strategy
+from hardwon_redact import redact_data
 
 MAX_RESULTS = 20  # more would crowd the agent's context
 MAX_STEPS = 20
@@ -56,12 +57,13 @@ def search_experience(
     request: Request, query: Words, limit: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 5
 ) -> dict[str, object]:
     """Find past tasks by their words, a file or an error. Gives files, outcomes and lessons."""
-    return {"experiences": history.search_experience(_approved(request).project, query, limit)}
+    found = history.search_experience(_approved(request).project, query, limit)
+    return _redacted({"experiences": found})
 
 
 def explain_node(request: Request, node_id: Words) -> dict[str, object]:
     """Show a node of the experience graph, such as "experience:12", with its edges."""
-    return history.explain_node(_approved(request).project, node_id)
+    return _redacted(history.explain_node(_approved(request).project, node_id))
 
 
 def project_insights(request: Request) -> dict[str, object]:
@@ -90,6 +92,11 @@ def approve_project(
     project = _checkout(request).project
     projects.approve(project)
     return f"Approved {project}. Tasks are recorded from now on; `hardwon revoke` stops that."
+
+
+def _redacted(answer: dict[str, object]) -> dict[str, object]:
+    """An older graph may hold what is not stored today, such as a token in a file's name."""
+    return dict(redact_data(answer))
 
 
 def _checkout(request: Request) -> projects.Checkout:
