@@ -83,15 +83,18 @@ def _handle(agent: str, event: str, payload: object) -> tuple[str, str]:
     moved = not roots and start not in ("", folder, checkout.tree)
     if moved and (left := projects.approved_beside(checkout, start)):
         from hardwon_cli.live.capture import follow
+        from hardwon_cli.live.secret_marks import screen
 
-        follow(left, hooks.read_hook(agent, event, payload))
+        follow(left, screen(left.project, hooks.read_hook(agent, event, payload)))
     if approval is None:
         shown = NOTICE in hooks.hook_reply(agent, event, payload, notice=NOTICE)
         return "", NOTICE if shown and projects.claim_notice(checkout.project, time.time()) else ""
     if not approval.approved or not (events := hooks.read_hook(agent, event, payload)):
         return "", ""
     from hardwon_cli.live.capture import capture, is_elsewhere
+    from hardwon_cli.live.secret_marks import screen
 
+    events = screen(checkout.project, events)
     can_speak = hooks.takes_context(agent, event, payload)
     elsewhere = bool(roots) and is_elsewhere(checkout, roots, events[0])
     return capture(checkout, events, can_speak=can_speak, elsewhere=elsewhere), ""

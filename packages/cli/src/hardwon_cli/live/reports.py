@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live import briefing, learning
 from hardwon_cli.live.projects import Checkout
+from hardwon_cli.live.secret_marks import mask_marked
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.settings import Settings
 from hardwon_graph import calls, experiences, sessions
@@ -43,6 +44,7 @@ _reported: dict[str, int] = {}  # the execution that each connection last report
 
 def execution_context(checkout: Checkout, caller: Caller, task: str) -> str:
     """The context for `task`. Records nothing."""
+    task = mask_marked(checkout.project, task)
     with open_graph(checkout.project) as graph:
         own = _identified(graph, caller)
         unstopped = (execution for execution in _recent(graph) if not execution.stopped)
@@ -59,10 +61,11 @@ def choose_path(
 ) -> str:
     if strategy not in STRATEGIES:
         raise Refusal(f"There is no path {strategy!r}. They are: {', '.join(STRATEGIES)}.")
+    listed = mask_marked(checkout.project, "; ".join(steps))
     with open_graph(checkout.project, create=True) as graph, graph.transaction():
         execution = _own_execution(graph, checkout, caller)
         execution = sessions.update_execution(
-            graph, execution, reported_strategy=strategy, steps="; ".join(steps), settled=False
+            graph, execution, reported_strategy=strategy, steps=listed, settled=False
         )
         if execution.stopped:
             learning.settle(graph, checkout.tree, execution)
@@ -72,6 +75,7 @@ def choose_path(
 def record_outcome(checkout: Checkout, caller: Caller, status: Outcome, evidence: str) -> str:
     if status not in ("success", "failure", "unknown"):
         raise Refusal(f"There is no outcome {status!r}. Report success or failure.")
+    evidence = mask_marked(checkout.project, evidence)
     with open_graph(checkout.project, create=True) as graph, graph.transaction():
         execution = _own_execution(graph, checkout, caller)
         last = max((call.id for call in calls.calls_of(graph, execution.id, 1)), default=0)

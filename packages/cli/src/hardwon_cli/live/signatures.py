@@ -4,6 +4,7 @@ from hardwon_graph.calls import is_recent_error
 from hardwon_graph.store import Graph
 from hardwon_transcripts import commands
 from hardwon_transcripts.events import ToolCall
+from hardwon_transcripts.secret_hints import hints_at_secret
 from hardwon_transcripts.signatures import error_line, error_signature, silent_signature
 
 ECHO_WORDS = 3  # in a row, in both an error and its call; fewer are a name, or chance
@@ -18,10 +19,12 @@ def lesson_signature(call: ToolCall, stored: str) -> str:
     """The whole of it, where only a part was `stored`. A silent failure goes by its program."""
     if stored and _ECHO not in stored:
         return stored
-    if not _shows_env_file(call) and (withheld := error_signature(call.output)):
-        from hardwon_redact import redact
+    if not _shows_env_file(call) and error_signature(output := _shown_output(call)):
+        from hardwon_redact import has_secret, known, redact
 
-        return redact(withheld)
+        secrets = known.values_in((call.command or call.arguments)[:MAX_ECHOED_CHARS])
+        line = known.Known(secrets).mask(error_line(output))
+        return redact(error_signature(redact(line) if has_secret(line) else output))
     return silent_signature(call.programs) if call.status == "failed" and call.command else ""
 
 
@@ -31,12 +34,26 @@ def storable_error(graph: Graph, call: ToolCall) -> str:
         return ""
     # After its first line, a refused edit quotes the text that it was to replace.
     quotes = call.category == "edit" and not call.command
-    output = call.output.partition("\n")[0] if quotes else call.output
+    output = call.output.partition("\n")[0] if quotes else _shown_output(call)
     arguments = (call.command or call.arguments)[:MAX_ECHOED_CHARS]
     signature = _signature(graph, _without_secrets(output, arguments))
     if call.command and _is_content(signature, call):
         return ""
     return _without_echo(signature, arguments)
+
+
+def _shown_output(call: ToolCall) -> str:
+    """Of a call that prints a secret, only the error line, and not the secret in that."""
+    if not hints_at_secret(call.command or f"{call.tool} {call.paths}"):
+        return call.output
+    from hardwon_transcripts.secret_output import prints_secret, withhold
+
+    if not prints_secret(call):
+        return call.output
+    from hardwon_redact import known
+
+    printed = known.printed_values(call.output[:MAX_ECHOED_CHARS], call.command)
+    return known.Known(printed).mask(withhold(call).output)
 
 
 def _without_secrets(output: str, arguments: str) -> str:
