@@ -37,6 +37,7 @@ _MEMBER = (
     r"(\"?)(?<![\w.-])([\w.-]{1,80}+)[\\\"']{0,4}(?:=|: ?| {2,80})"
     r"[\\\"']{0,4}(?!/)([^\s\\\"']{4,400})"
 )
+_ID = r"\d+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"  # as other steps of the command print them
 _PIECE = r"[A-Za-z0-9]+"
 _IN_WORD = r"[A-Za-z0-9](?<![-\\].)(?<!%..)(?<![\d\[]m)\Z"  # unlike a flag, an escape or a colour
 
@@ -59,7 +60,7 @@ def passages(text: str) -> set[str]:
     hits = (
         match.start()
         for literal, rest in _CLUES.items()
-        if literal in lower
+        if _is_followed(literal, lower)
         for match in compiled(literal + rest).finditer(lower)
     )
     found, done = set(), 0
@@ -69,6 +70,15 @@ def passages(text: str) -> set[str]:
             covered = text[hit : hit + _AFTER // 4].partition("\n")[0].partition("\0")[0]
             done = hit + len(covered)
     return found
+
+
+def _is_followed(literal: str, lower: str) -> bool:
+    """Whether a value could come after it. In a short text, this spares compiling its pattern."""
+    start = lower.find(literal)
+    if start < 0 or len(lower) > _AFTER or literal in ("pass", "secret", "identified"):
+        return start >= 0
+    rest = lower[start:].replace("2>", "")
+    return " -p" in rest or not set(rest).isdisjoint("0123456789!@#%^=:")
 
 
 def passage(text: str, position: int) -> str:
@@ -101,7 +111,8 @@ def _printed(output: str) -> set[str]:
         if sense_of(name) or (quote and not is_attribute(name))
     )
     alone = (line for line in lines if not compiled(_LABELLED).match(line))
-    return values_in(output) | {v for v in (*alone, *members) if is_secret(v, PASSWORD, PROSE)}
+    likely = (value for value in (*alone, *members) if not compiled(_ID).fullmatch(value))
+    return values_in(output) | {value for value in likely if is_secret(value, PASSWORD, PROSE)}
 
 
 def is_word(value: str) -> bool:

@@ -7,7 +7,6 @@ from hardwon_transcripts._actions import Action, actions
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
 from hardwon_transcripts.secret_hints import HINTS, hints_at_secret
-from hardwon_transcripts.signatures import error_line, error_signature
 
 WITHHELD = "[redacted: a secret that the call printed]"
 
@@ -22,13 +21,18 @@ _FILE = (
     r"|[\w.-]*?(?<![a-z])(?:password|token|secret|api.?key|master.key)(?:\.txt)?$"
     r"|\.(?:pgpass|netrc|git-credentials|htpasswd)$|\.aws/credentials$|[\w.-]*\.vault.pass\w*$)"
 )
-_VARIABLE = rf"(?:\$\{{?(?:env:)?|%)\w*?{_NAME}(?!:?\+)"  # `${X:+set}` only says if it is set
+_VARIABLE = (
+    rf"(?:\$\{{?(?:env:)?|%)\w{{0,80}}?{_NAME}(?!:?\+)"  # `${X:+set}` only says if it is set
+)
 _FROM_ENVIRONMENT = (
     r"(?:print|log|puts|echo|-p)[ (][\"']?[\w.$]{0,12}?(?:environ|env)(?:\.get|\.fetch)?"
-    rf"[.(\[{{]\\?[\"']?\w*?{_NAME}"
+    rf"[.(\[{{]\\?[\"']?\w{{0,80}}?{_NAME}"
 )
 # `grep PASSWORD app.ini | cut -d= -f2` parts a value from its name.
-_CUT_OUT = rf"grep [^|]*?(?!pass\b){_NAME}[^|]*\| ?(?:cut .*-f ?2|awk .*print \$2 ?\}})"
+_CUT_OUT = (
+    rf"grep [^|]{{0,200}}?(?!pass\b){_NAME}"
+    r"[^|]{0,200}+\| ?(?:cut .{0,40}-f ?2|awk .{0,40}print \$2 ?\})"
+)
 _TOOL = (
     r"(?:get|read|reveal|access|fetch)[_-]?(?:\w+_)?(?:secret|password|credential)s?(?:.?value)?$"
 )
@@ -36,7 +40,7 @@ _TOOL = (
 # For each program: its arguments when it prints a secret.
 _PRINTS = {
     "aws": r"get-secret-value|--with-decryption|get-login-password|get-(?:\w+-)?token|kms decrypt"
-    rf"|auth-token|export-credentials|create-access-key|configure get \S*{_NAME}",
+    rf"|auth-token|export-credentials|create-access-key|configure get \S{{0,200}}{_NAME}",
     "az": r"secret show|get-access-token|keys list|credential (?:show|reset)",
     "gcloud": r"versions access|print-\w+-token",
     **dict.fromkeys(("kubectl", "oc"), r"\bget (?:.* )?secrets?\b|create token"),
@@ -65,7 +69,7 @@ _PRINTS = {
     "printenv": _NAME,
     **dict.fromkeys(("jq", "yq"), rf"\.[\w-]*?{_NAME}[\"\]]*(?: |$)"),
 }
-_SETTING = rf"(?:config\w*|env)[ :](?:--\w+ )?(?:--)?get \S*{_NAME}"  # of any program
+_SETTING = rf"(?:config\w{{0,8}}|env)[ :](?:--\w+ )?(?:--)?get \S{{0,200}}{_NAME}"  # of any program
 _OTHER_WAYS = (
     *(("get ", _SETTING), ("cut -", _CUT_OUT), ("awk ", _CUT_OUT)),
     *((mark, _FROM_ENVIRONMENT) for mark in (".env.", "environ", "getenv", "env[", "env{")),
@@ -77,7 +81,7 @@ _PROGRAMS = frozenset({*_PRINTS, *_ECHOES, *_READERS, *_FILTERS})
 _INTERPRETERS = ("python", "node", "ruby", "php", "perl")
 _INLINE = ("-c", "-e", "-p", "-r")
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`()<", " ") | dict.fromkeys(";|&", "\n"))
-_LONG = 600  # of a longer command with a heredoc, a quick look leaves out the middle
+_LONG = 600  # characters, beyond which a command with a heredoc, a step or a path is cut
 _MOST_WORDS = 30  # of a step, at a quick look
 _STDOUT = (">", ">>", "1>", "&>", ">|")
 
@@ -95,6 +99,8 @@ def prints_secret(call: ToolCall) -> bool:
 
 def withhold(call: ToolCall) -> ToolCall:
     """The call without its output, but for the line that says why it failed."""
+    from hardwon_transcripts.signatures import error_line, error_signature  # few hooks need it
+
     failed = call.status == "failed" or hides_failure(call)
     line = error_line(call.output) if failed and error_signature(call.output) else ""
     for speaker in ("bash", "zsh", *call.programs):  # a secret may have no line end after it
@@ -154,7 +160,8 @@ def _step_prints(action: Action) -> bool:
     if program == "ssh" and len(arguments) > 1:
         starts = (n for n, word in enumerate(arguments) if word.partition(" ")[0] in _PROGRAMS)
         start = next(starts, len(arguments) - 1)
-        return arguments[start] != "ssh" and _command_prints(" ".join(arguments[start:]))
+        remote = " ".join(arguments[start:])
+        return _command_prints(re.sub(r"\bssh\b", "_", remote))  # one hop, which bounds the work
     is_inline = program.startswith(_INTERPRETERS) and "".join(arguments[:1]) in _INLINE
     pattern = _FROM_ENVIRONMENT if is_inline else _SETTING
     return _prints(program, arguments) or re.search(pattern, " ".join(arguments)) is not None
@@ -166,7 +173,7 @@ def _prints(program: str, arguments: list[str]) -> bool:
     text = " ".join(arguments)
     if program in _ECHOES:
         return ("$" in text or "%" in text) and re.search(_VARIABLE, text) is not None
-    return program in _PRINTS and re.search(_PRINTS[program], text) is not None
+    return program in _PRINTS and re.search(_PRINTS[program], text[:_LONG]) is not None
 
 
 def _cuts_out(pair: tuple[Action, ...]) -> bool:
@@ -187,4 +194,5 @@ def _is_shown(steps: tuple[Action, ...]) -> bool:
 
 
 def _is_secret_file(path: str) -> bool:
-    return hints_at_secret(path) and re.search(_FILE, path.lower().replace("\\", "/")) is not None
+    ending = path[-_LONG:].lower().replace("\\", "/")
+    return hints_at_secret(ending) and re.search(_FILE, ending) is not None

@@ -41,7 +41,8 @@ def mask_marked(project: str, text: str) -> str:
 
 def _values(event: Event) -> list[str]:
     call = event if isinstance(event, ToolCall) else None
-    text = _telling_text(call) if call else event.text if isinstance(event, Prompt) else ""
+    typed = event.text[:MAX_READ_CHARS] if isinstance(event, Prompt) else ""
+    text = _telling_text(call) if call else typed
     named = f"{call.tool} {call.paths[:1]}" if call and not call.command else ""
     if not hints_at_secret(text + named) and not any(mark in text for mark in _BEFORE_VALUES):
         return []
@@ -72,7 +73,7 @@ def _masked(event: Event, marks: set[str]) -> Event:
         return event
     from hardwon_transcripts.signatures import error_line
 
-    kept = [error_line(event.output), event.output.partition("\n")[0][:500], *event.paths]
+    kept = [error_line(event.output), event.output[:500].partition("\n")[0], *event.paths]
     output, *paths = _masked_texts([event.output, *event.paths], "\n".join(kept), marks)
     return event._replace(output=output, paths=tuple(paths))
 
