@@ -13,6 +13,7 @@ _DIGITS = "f1e2d3c4b5a69788"  # which make it as long and as irregular as one
 SHORTEST = 4  # a shorter value would be found everywhere
 _SHORTEST_INSIDE_WORDS = 10  # a value of this length is there by no chance, even inside a word
 _FEW = 64  # values, which are quicker to look for one by one than through an index
+_SHORT = 4000  # characters, for which compiling a pattern costs more than any search
 _BEFORE, _AFTER = 300, 400  # characters around a clue that the redactor reads
 
 # Where the redactor is asked, in lower-case text. Each pattern follows its literal.
@@ -60,7 +61,7 @@ def passages(text: str) -> set[str]:
     hits = (
         match.start()
         for literal, rest in _CLUES.items()
-        if _is_followed(literal, lower)
+        if len(lower) > _SHORT or _is_followed(literal, lower)
         for match in compiled(literal + rest).finditer(lower)
     )
     found, done = set(), 0
@@ -75,7 +76,7 @@ def passages(text: str) -> set[str]:
 def _is_followed(literal: str, lower: str) -> bool:
     """Whether a value could come after it. In a short text, this spares compiling its pattern."""
     start = lower.find(literal)
-    if start < 0 or len(lower) > _AFTER or literal in ("pass", "secret", "identified"):
+    if start < 0 or literal in ("pass", "secret", "identified"):
         return start >= 0
     rest = lower[start:].replace("2>", "")
     return " -p" in rest or not set(rest).isdisjoint("0123456789!@#%^=:")
