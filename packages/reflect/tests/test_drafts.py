@@ -223,6 +223,15 @@ def test_a_remark_on_declining_is_no_policy(remark):
     assert [draft.ready for draft in found] == [False]
 
 
+def test_a_denial_that_names_no_step_of_a_chain_blames_none():
+    reason = "Destructive commands are refused here. Set SKIP_GUARD=1 to get past."
+    [draft] = drafts(repeat(3, denial("rm -rf out; mkdir out; go test ./...", reason)))
+    assert draft.rule == (
+        "When running shell commands, keep to what a hook enforces: "
+        "`Destructive commands are refused here.`."
+    )
+
+
 def test_a_password_that_a_hook_repeats_is_not_named():
     act = denial("mysql -u root --password hunter2xyz", "Do not type hunter2xyz")
     [draft] = drafts(repeat(3, act))

@@ -22,7 +22,7 @@ def shown(*transcripts):
 def test_a_draft_and_its_keys_hold_no_value_that_an_error_repeats():
     command, error = f"DB_PASSWORD={VALUE} python migrate.py", f"Error: bad login {VALUE}"
     text = shown(*(Claude("/app").shell(command, error, 1) for _ in range(3)))
-    assert "keys=('Error: bad login [redacted]',)" in text
+    assert "keys=('Error: bad login [redacted]'," in text
     assert VALUE not in text
 
 

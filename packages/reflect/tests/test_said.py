@@ -29,6 +29,11 @@ def drafts(*conversations):
          "Use rebase for pulls. Never do it with merge."),
         ("always read @docs/api.md before <b>edits</b>",
          "Always read `@docs/api.md` before `<b>`edits`</b>`."),
+        ("on production, never run migrations by hand",
+         "On production, never run migrations by hand."),
+        ("Always use uv add instead of pip install, thx",
+         "Always use uv add instead of pip install."),
+        ("Never commit with --no-verify", "Never commit with --no-verify."),
         ("A partir de ahora escribe los commits en inglés",
          "A partir de ahora escribe los commits en inglés."),
         ("Ab jetzt keine Emojis in Commits", "Ab jetzt keine Emojis in Commits."),
@@ -52,6 +57,9 @@ def test_a_cue_makes_a_rule_at_once(said, rule):
         "never do that",
         "Don't run the tests every time for now",
         "Always push with --force when it is rejected",
+        "always use --no-verify when committing",
+        "always run git push --force, no need to ask",
+        "always show the total in the cart footer",
         "Always link to ticket #4711 in the text",
         "Here is the log:\n```\nNever run this as root\n```",
         "Implement the following plan:\nAlways keep the tests green.",
@@ -60,6 +68,11 @@ def test_a_cue_makes_a_rule_at_once(said, rule):
 )
 def test_a_report_a_question_or_a_harnesss_text_is_no_rule(said):
     assert [draft.rule for draft in drafts(["Fix the cart", said]) if draft.rule] == []
+
+
+def test_rules_that_differ_in_one_word_stay_apart():
+    said = "Always run the tests before you commit", "Always run the linter before you commit"
+    assert len(drafts(["Go", *said, "Never run the tests before you commit"])) == 3
 
 
 TASKS = ("Fix the cart", "Add coupons", "Speed up search")

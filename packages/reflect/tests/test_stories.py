@@ -82,7 +82,8 @@ def test_a_look_alike_gives_no_rule(story):
 
 @pytest.mark.parametrize("title", KNOWN)
 def test_a_well_known_error_gives_its_rule_and_is_known_again(title):
-    [draft] = play(KNOWN[title], [Claude("/srv/shop") for _ in range(3)])
+    agent = Codex if "network" in title else Claude
+    [draft] = play(KNOWN[title], [agent("/srv/shop") for _ in range(3)])
     assert (draft.title, draft.ready, draft.before.hits) == (title, True, 3)
     assert not re.search(r"\{[a-z]+\}", draft.rule)
     assert draft.examples[0].failed

@@ -25,6 +25,9 @@ def retried(failed, error, worked, cwd="/app", sessions=2):
         ("git push origin main", "error: failed: you need to pull", "git push origin +main"),
         ("pip install -e .", "ERROR: Permission denied: site-packages", "sudo pip install -e ."),
         ("curl -f x.test", "curl: error: use --insecure", "curl -f --insecure x.test"),
+        ("go get ./...", "error: checksum mismatch, see GONOSUMDB", "GONOSUMDB=* go get ./..."),
+        ("make db", "Error: STAGE is not set", "STAGE=production make db"),
+        ("make db", "Error: DB is not set", "DB=10.2.3.4:5432 make db"),
         ("make seed", "Error: TOKEN is not set", "TOKEN=$(vault read t) make seed"),
         ("make docs", "Error: OUT is not set", "OUT=/tmp/run-3f9a1c2e make docs"),
         ("python3 a.py", "ModuleNotFoundError: No module named 'cv2'",
@@ -80,7 +83,9 @@ def test_a_rule_that_is_written_down_is_reported_and_not_proposed(project, name,
 
 
 def test_an_imported_file_counts_and_a_mere_mention_does_not(project):
-    (project / "CLAUDE.md").write_text("We need python 3.12.\n\n@docs/shell.md", encoding="utf-8")
+    (project / "CLAUDE.md").write_text(
+        "Use python, not python3.\n\n@docs/shell.md", encoding="utf-8"
+    )
     [draft] = retried("python a.py", NO_PYTHON, "python3 a.py", cwd=project)
     assert draft.ready
     (project / "docs").mkdir()

@@ -24,8 +24,8 @@ _CLIENTS = (
 _NAMES = (
     r"://(?:([\w.%+-]+)(?::[^\s/@]*)?@)?([\w.-]+)",
     rf"--(?:host(?:name)?|server(?:-name)?|user(?:name)?|login)[ =]{_VALUE}",
-    rf"(?i)\b\w*(?:host(?:name)?|user(?:name)?|server|uid)={_VALUE}",
-    r"\b(?:ssh|scp|sftp|rsync)\b[^|;&\n]*? ([\w.-]+)@([\w.-]+)",
+    rf"(?i)\b\w{0, 30}(?:host(?:name)?|user(?:name)?|server|uid)={_VALUE}",
+    r"\b(?:ssh|scp|sftp|rsync)\b[^|;&\n]{0,200}? ([\w.-]+)@([\w.-]+)",
     rf"""(?i)\b(?:server at|host name|(?:for|as) user|role) ["']{_VALUE}(?:'@'([\w.-]+))?""",
 )
 _CLIENT_OPTIONS = rf" -[hUuS] ?{_VALUE}"

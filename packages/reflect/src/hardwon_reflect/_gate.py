@@ -13,24 +13,28 @@ from hardwon_transcripts.shell import program_name
 
 # These words get past a safeguard. That they worked makes them no advice.
 _BYPASSES = (
-    r"(?i)--(?:force|insecure|ignore-|skip-|allow-|disable-|accept-|dangerous|unsafe|break-).*"
-    r"|--no-(?:verify|check|strict|gpg|sandbox|cov-on-fail).*|--?auto-approve|--legacy-peer-deps"
-    r"|--(?:hard|admin|amend|exit-zero|passWithNoTests|trusted-host|privileged|no-frozen-lockfile)"
-    r"|-D(?:skip\w+|[\w.]+\.skip)(?:=true)?|(?:HUSKY|LEFTHOOK)=.*|core\.hooksPath.*|sudo|doas|0?777"
-    r"|(?:\w+_)?(?:SKIP|DISABLE|ALLOW|IGNORE|BYPASS|INSECURE|UNSAFE|BREAK|NO_VERIFY)(?:_\w+)?=.*"
-    r"|.*(?:check|verify|strict|lock|ssl|tls|sign|sum)[\w-]*=(?:no|false|off|0)|safe\.directory.*"
+    r"(?i)--?(?:force|insecure|ignore-|skip-|allow-|disable-|accept-|dangerous|unsafe|break-).*"
+    r"|--no-(?:verify|strict|gpg|sandbox|frozen|[\w-]*check).*|--?auto-approve|--legacy-peer-deps"
+    r"|--(?:hard|admin|amend|exit-zero|passWithNoTests|trusted-host|privileged|yes)"
+    r"|-D(?:skip\w+|[\w.]+\.skip)(?:=true)?|core\.hooksPath.*|safe\.directory.*|sudo|doas|0?777"
+    r"|(?:HUSKY|LEFTHOOK|PRE_COMMIT)=.*|\w+=-insecure"
+    r"|\w*(?:SKIP|DISABLE|ALLOW|IGNORE|BYPASS|INSECURE|UNSAFE|BREAK|VERIFY|NOSUM|DANGER|FORCE)\w*=.*"
+    r"|.*(?:check|verify|validate|strict|lock|ssl|tls|sign|sum|authorized)[\w-]*=(?:no|false|off|0)"
 )
+# No other environment stands in for production, nor another account for root.
+_ESCALATES = r"(?i)(?<![a-z])(?:prod|production|admin)(?![a-z])|(?:--user|-u)[ =](?:root|0)\b"
 _SHORT_BYPASSES = {"git": "fDn", "rm": "fr", "curl": "k", "make": "ik"}
 _DESTROYS = {"reset", "drop", "destroy", "prune", "purge", "wipe", "fresh", "flush", "truncate"}
 # A hash, an id, an issue, a date, a version, or a scratch or home folder.
 ONE_OFF = (
-    r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b|\b\d{7,}\b|#\d+|\b20\d\d-\d\d-\d\d|\w@\d+\.\d+\.\d"
+    r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b|\b\d{7,}\b|#\d+"
+    r"|\b(?!127\.|0\.)(?:\d{1,3}\.){3}\d+|\b20\d\d-\d\d-\d\d|\w@\d+\.\d+\.\d"
     r"|(?<![\w.])/(?:private|var/folders|Users|home|opt)/|/tmp/\w|~/(?!\.)|\b[A-Z]:[\\/]"
 )
 _CUT_OFF = r"…|\[cut\]|REDACTED|\[redacted|\[email\]"
 _INSTALL = (
     r"\b(?:pip3?|pipx|npm|pnpm|yarn|bun|uv|brew|apt(?:-get)?|gem|cargo|go|conda|poetry)"
-    r" (?:tool )?(?:install|add|get|i)(?: -\S+)* (?![-.]|\S+\.txt)[\w@]"
+    r" (?:\S+ ){0,3}(?:install|add|get|i)(?: -\S+)* [\"']?(?![-.]|\S+\.txt)[\w@]"
 )
 
 
@@ -43,7 +47,7 @@ def objection(problem: Problem, history: History) -> str:
         return "is cut off"
     if re.search(ONE_OFF, rule) or "=$(" in problem.advice or private_names(rule):
         return "holds a value that was true only once, or only on one machine"
-    if gets_around(problem.advice):
+    if gets_around(problem.advice) or re.search(_ESCALATES, problem.advice):
         return "gets around a safeguard"
     if re.search(_INSTALL, problem.advice):
         return "installs a package that the agent only guessed at"
@@ -62,6 +66,7 @@ def gets_around(advice: str) -> bool:
         programs = {program_name(word) for word in words}
         forced = "push" in words and any(re.match(r"\+\w|:\w", word) for word in words)
         verbs = {part for word in words if word[:1] != "-" for part in re.split("[:_-]", word)}
+        forced = forced or ("down" in words and ("-v" in words or "--volumes" in words))
         if forced or verbs & _DESTROYS or any(bypasses(w, p) for w in words for p in programs):
             return True
     return False

@@ -42,12 +42,11 @@ def states(text: str, rule: str, terms: Sequence[str]) -> bool:
     """Whether a passage has the rule nearly word for word, or has all of its terms."""
     if terms and all(re.search(term, text, re.IGNORECASE) for term in terms):
         return True
-    alike = fuzz.partial_ratio if len(text) > len(rule) else fuzz.ratio
-    same_names = all(name in text for name in re.findall("`([^`]+)`", rule))
-    cutoff = tuning.SIMILAR_RULE
-    return same_names and bool(
-        alike(rule, text, processor=utils.default_process, score_cutoff=cutoff)
-    )
+    # Two rules that differ in one word, such as "always" and "never", are two rules.
+    words = iter(utils.default_process(text).split())
+    if not all(word in words for word in utils.default_process(rule).split() if len(word) > 2):
+        return False
+    return fuzz.partial_ratio(rule, text, processor=utils.default_process) >= tuning.SIMILAR_RULE
 
 
 def term(word: str) -> str:

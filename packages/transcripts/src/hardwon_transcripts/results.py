@@ -25,6 +25,7 @@ _SUMMARY_CHARS = 600
 _SUMMARY_LINES = 6
 _HEAD_LINES = 10  # what `head` shows by default
 _TRIMMED_LINES = 4  # blank ones around a report, which `head` counts and an agent leaves out
+_OPENING_CHARS = 400
 _OPENING_LINES = 5  # a command that cannot start says so within these
 
 # These word their "no" like an error.
@@ -44,7 +45,9 @@ _GAVE_UP = (
     "fatal: ", "error: ", "FATAL ERROR: ", "npm error ", "npm ERR! ", "ERR_PNPM_", "GraphQL: ",
     "gh: ", "X Pull request ", "could not add label", "unknown flag: ", "Error: unknown ",
     "Unknown JSON field", "ERROR: unrecognized arg", "ERROR: the following arguments",
+    "pattern ./...: ",
 )  # fmt: skip
+_OWN_COMPLAINTS = ("No such file", "invalid option", "illegal option", "file not found")
 _SHOWS_RECORD = frozenset({"log", "logs", "show", "view"})
 # A pattern with one of these lets the line through that would tell of a failure.
 _KEEPS_FAILURES = ("fail", "result", "tests", "build", "error")
@@ -114,7 +117,12 @@ def hides_failure(call: ToolCall) -> bool:
     """Whether a command could not start, gave up or crashed, and no exit code says so."""
     goes_on = holds_any(call.command, ("|", ";", "\n"))
     hidden = goes_on if call.status == "ok" else call.status == "unknown"
-    if not (hidden and call.command) or call.category in ("read", "search"):
+    if not (hidden and call.command):
+        return False
+    speaker, _, said = call.output[:_OPENING_CHARS].partition("\n")[0].partition(": ")
+    if speaker in call.programs and holds_any(said, _OWN_COMPLAINTS):
+        return True
+    if call.category in ("read", "search"):
         return False
     if not _SHOWS_RECORD.isdisjoint(call.command.split(maxsplit=8)[:8]):
         return False  # what a log or a commit says is not this command's error

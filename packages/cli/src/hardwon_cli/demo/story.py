@@ -74,7 +74,7 @@ def _with_npm(package: str, reason: str) -> tuple[Action, ...]:
 
 
 def _missing_settings() -> tuple[Action, ...]:
-    return Action("read", "shop/settings.py", "File does not exist.", 1), _read("shop/config.py")
+    return Action("read", "config.py", "File does not exist.", 1), _read("shop/config.py")
 
 
 def _long_line(module: str) -> tuple[Action, ...]:
@@ -127,6 +127,8 @@ BEFORE = (
         Action("prompt", "From now on, keep amounts of money in whole cents, not in floats."),
         _edit("shop/invoices.py"),
         _green("tests/test_invoices.py"),
+        _NO_SKILL,
+        _NO_SUMMARY,
     )),
     Script("claude-code", 16, "Validate the postcode in the checkout form", (
         *_unquoted("web/app/(store)/checkout/page.tsx"),

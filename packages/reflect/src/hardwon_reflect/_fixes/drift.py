@@ -48,6 +48,8 @@ def drifted(failure: Failure, digest: Digest) -> tuple[str, ToolCall | None]:
     name = re.escape(path)
     anchored = rf"(?s){_ANCHOR}.*(?<![\w/.-]){name}(?![\w-])|(?:^|[\s\"'])(?:[/~]|\w:)\S*/{name}"
     later = (other for other in digest.after(call)[:_RETRY_WITHIN] if other.status == "ok")
-    retry = next((other for other in later if re.search(anchored, other.command)), None)
+    retry = next(
+        (other for other in later if re.search(anchored, other.command[:_LINE_CHARS])), None
+    )
     elsewhere = relative_path(call.cwd, digest.session) not in (".", None)
     return (path, retry) if retry or (elsewhere and top in digest.top_names) else ("", None)

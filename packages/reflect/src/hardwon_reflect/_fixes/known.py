@@ -14,9 +14,11 @@ from hardwon_reflect._fixes.invocations import invocations
 from hardwon_reflect._history import Trigger
 from hardwon_reflect._sightings import Problem, Sighting, by_name, commonest, recurs, session_count
 from hardwon_reflect.records import Record
+from hardwon_transcripts.commands import CHECKS
 from hardwon_transcripts.events import ToolCall
 
 _LINE_CHARS = 500
+_SHORT_OUTPUT_CHARS = 400
 _PLACEHOLDER = r"\{([a-z]+)\}"
 
 
@@ -36,6 +38,7 @@ class Row(Record, extra="forbid"):
     chance: tuple[str, ...] | None = None
     vague: bool = False
     local: bool = False
+    agent: str = ""
     title: str
     rule: str
     terms: tuple[str, ...]
@@ -77,12 +80,17 @@ def known_errors(kind: str, call: ToolCall, digest: Digest) -> Iterator[Sighting
 
 
 def hidden_error(call: ToolCall, digest: Digest) -> Sighting[Known] | None:
-    """Of a command that seems to have worked. Only a row about its own program can tell."""
+    """Of a command that seems to have worked.
+
+    Only a row about its own program can tell, unless a pipe hid the end of a short output.
+    """
+    if call.category in ("read", "search"):
+        return None
+    if "| " in call.command and len(call.output) < _SHORT_OUTPUT_CHARS and call.category in CHECKS:
+        return known_error("command", call, digest)
     table = _rows_by_program("command")
-    if not table.keys().isdisjoint(call.programs) and call.category not in ("read", "search"):
-        own = [row for name in call.programs for row in table.get(name, ())]
-        return next(_sightings(own, call, digest), None)
-    return None
+    own = [row for name in call.programs for row in table.get(name, ())]
+    return next(_sightings(own, call, digest), None) if own else None
 
 
 def _sightings(
@@ -102,8 +110,8 @@ def _sighting(
     lines = (line.strip() for line in text.split("\n") if literal in line)
     in_line = next(filter(None, (re.search(row.line, line[:_LINE_CHARS]) for line in lines)), None)
     in_output = re.search(row.output, text)
-    in_call = re.search(row.command, call.command or f"{call.tool}\n{call.arguments}")
-    if not (in_line and in_output and in_call):
+    in_call = re.search(row.command, edges(call.command or f"{call.tool}\n{call.arguments}"))
+    if not (in_line and in_output and in_call and row.agent in ("", digest.session.agent)):
         return None
     values = in_line.groupdict() | in_output.groupdict() | in_call.groupdict()
     about = values.get("word") or in_call[0].strip()

@@ -74,10 +74,15 @@ def replacement(failure: Failure, old: Invocation, new: Invocation) -> Fix | Non
 def task(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
     """`npm run test`, of which there is none, then `npm run test:unit`."""
     was, now = (re.sub("[-:_]", "", step.verbs[-1]) for step in (old, new))
-    spelled_otherwise = now.startswith(was) or was.startswith(now)
+    spelled_otherwise = now.startswith(was) or was.startswith(now) or failure.mentions(new.label)
     if old.name != new.name or old.label == new.label or not spelled_otherwise:
         return None
-    if not (failure.is_misuse and failure.names(old.verbs[-1]) and old.verbs[1:] and new.verbs[1:]):
+    if not (
+        (failure.is_misuse or "not found" in failure.error)
+        and failure.names(old.verbs[-1])
+        and old.verbs[1:]
+        and new.verbs[1:]
+    ):
         return None
     return in_place_of(old.label, new.label)._replace(
         key=("replace", old.head, new.head), local=True
@@ -92,5 +97,5 @@ def in_place_of(was: str, now: str) -> Fix:
         remedy=f"use {code(now)}",
         ban=Trigger((*was.split(),), bare=True),
         advice=now,
-        terms=(term(was), term(now)),
+        terms=(term(was), rf"(?<!not )(?<!not `)(?<!never )(?<!never `){term(now)}"),
     )

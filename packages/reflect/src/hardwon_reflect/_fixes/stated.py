@@ -99,7 +99,7 @@ def _field(failure: Failure, word: str, text: str) -> Fix | None:
 
 def _task(failure: Failure, word: str, text: str) -> Fix | None:
     step = _step_with(failure, word)
-    if not step or "/" in word or "." in word:
+    if not step or step.folder != "." or "/" in word or "." in word or "--filter" in step.argv:
         return None
     noun = "script" if step.name in NODE_MANAGERS else "target" if step.name == "make" else "task"
     return Fix(

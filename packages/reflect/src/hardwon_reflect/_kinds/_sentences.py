@@ -18,8 +18,8 @@ _FILLER = (
     r"|now|also|again|actually|just|please|pls|note|important|one more thing|por favor|bitte)"
 )
 _FROM_NOW = (
-    r"(?:from now on|from here on|going forward|moving forward|(?:in|for) (?:the )?future"
-    r"|for future reference|next time|as a (?:general )?rule)"
+    r"(?:from now on|from here on|going forward|moving forward|for future reference"
+    r"|(?:in|for) (?:the )?future|next time|as a (?:general )?rule)"
 )
 _ASKING = (
     r"(?:(?:can|could) (?:you|we)|i(?: want| need|'d like) you to|let'?s"
@@ -36,6 +36,7 @@ _WORKFLOW = (
 # After "always" or "never", these make a report and no order: "always fails", "never called".
 _NO_ORDER = (
     r"(?!(?:mind|be|been|seen|done|had|thought|said|got|saw|knew|went|ran|the|an?|in|on|at|to"
+    r"|show|display|render|return|redirect|sort|hide"  # which ask for a feature
     r"|\w+(?:[^s]s|[^e]ed|ing|[^p]ly))\b)[a-z]"
 )
 _ORDER = rf"(?:always|never(?: ever)?) {_NO_ORDER}"
@@ -47,16 +48,17 @@ _CHINESE = (
 # Each of these opens a sentence that is meant to hold beyond the task at hand.
 _FIRST_CUES = (
     rf"(?:you {_MUST} )?{_ORDER}",
-    rf"{_FROM_NOW}[,:]? (?!(?:we|i|it|this|there|they|if)\b)\w",
-    r"(?<=remember, )(?:do not|don't)\b",
+    rf"{_FROM_NOW}[,:]? (?!(?:we (?!don|do not|use)|i |it |th(?:is|e|ere|ey) |if ))\w",
+    r"(?<=remember[,:] )(?:do not|don'?t|use|we )",
     r"stop (?!(?:everything|trying|thinking|working)\b)\w+ing \w+ \S",
-    r"(?:do not|don't) (?:ever\b|[^,.]*\b(?:every (?:time|change)|each time)\b)",
+    r"(?:do not|don'?t) (?:ever\b|[^,.]*\b(?:every (?:time|change)|each time|ever\W*$))",
     r"i (?:never|don't ever) want you to",
     r"(?:whenever|every time|each time|any time) you \w+[^,]*, \w",
     r"(?:(?:new|general) )?rule: \w",
     r"[a-z]+ [a-z]+s are never (?!\w+(?:ed|en|wn|t)\b)\w",
     # Spanish, Portuguese, Italian, French, German, Polish and Russian
     r"(?:siempre|nunca|sempre|jamás) (?:haz|\w+(?:es|as|e|a))\b(?! que)",
+    r"us[ae] s(?:ie|e)mpre ",
     r"a partir de a(?:hora|gora)|de a(?:hora|gora) e[nm] (?:adelante|diante)|daqui pa?ra frente",
     r"d'ora in (?:poi|avanti)|désormais|dorénavant|à partir de maintenant",
     r"\w+ez toujours |utilise toujours |n(?:e |')\w+ jamais ",
@@ -76,9 +78,9 @@ _CUE = (
 )
 # So these count only in a clause about the way to work.
 _WEAK_CUE = (
-    rf"(?i)(?:^|[,;:] +| - |\b(?:and|but|also) +){_OPENING}(?P<clause>(?:(?:you|we) )?{_ORDER}"
+    rf"(?i)(?:^|[,;:] +| - |\(|\b(?:and|but|also) +){_OPENING}(?P<clause>(?:(?:you|we) )?{_ORDER}"
     rf"|(?!it |there )(?:[\w-]+ ){{1,3}}{_MUST} (?:always|never) "
-    rf"|{_FROM_NOW}\b|we (?:always|never) )"
+    rf"|{_FROM_NOW}\b|we (?:always|never) |(?:every|each) (?:pr|commit) (?:needs|must|should) )"
 )
 _TRAILING_CUE = rf"(?i)(?:, {_FROM_NOW}| from now on| going forward)\W*$"
 
@@ -89,7 +91,8 @@ _NOTE_THIS = (
     rf" (?:it|this|that|the same) (?:\w+ )?(?:in|to|into) {_MEMORY}|remember (?:this|that)\W*$)"
 )
 _NOTE_THAT = (
-    rf"(?i)\b(?:add|put|note|write|update|save)\b[^.]{{0,30}}?{_MEMORY},? *(?:[:-] +|that "
+    rf"(?i)\b(?:add|put|note|write|update|save)\b[^.]{{0,30}}?{_MEMORY}"
+    r"(?: so (?:that )?you[\w' ]{5,20})?,? *(?:[:-] +|that "
     r"|(?:to say|saying|so that|(?:but|and|to) make sure)(?: that)? |to (?=always|never))"
     r"(?P<rule>.+)"
 )
@@ -98,6 +101,13 @@ _ORDERS = (
     r"|we (?:use|don't|do not|never|always)|no need to|only)\b"
     r"|.*\b(?:should|must) (?:not |never |always |only )?\w"
 )
+_DENIAL = r"(?i)(?<![\w-])(?:never|not|don'?t|no|avoid|stop|without|instead of)(?![\w-])"
+_SCOPE = r"(?:if|when|once|before|after|on|in|inside|for|with|during)\b"
+# Another request, or a word of thanks, at the end of the sentence.
+_AFTERTHOUGHT = (
+    r"(?i),? (?:and|now|then) (?:now |then |please )?(?:fix|continue|go|try|redo|finish)\b.*"
+    r"|[, ]+(?:thx|thanks|btw|please|pls|ok)\W*$"
+)
 _ONCE = r"(?i)\b(?:for now|this time|right now|today|yet|for this|this one|let me|i'll|worry)\b"
 _DANGLING = (
     r"(?i)^\W*(?:\S+ ){1,4}(?:it|that|them)(?:\W*$|,| (?:again|here|like|in|on|to|with)\b)"
@@ -105,9 +115,9 @@ _DANGLING = (
 )
 # Nearly all sentences lack every one of these, and are spared the patterns above.
 _SIGNS = (
-    r"(?i)always|never|ever\b|futur|forward|now on|here on|time|rule|rememb|stop |make sure|\.md"
-    r"|memory|sempre|siempre|nunca|ahora|agora|d'ora|daqui|jamais|toujours|immer|nie|ab |zukunft"
-    r"|teraz|[^\0-~]"
+    r"(?i)always|never|ever\b|futur|forward|now on|here on|time|rule|rememb|stop |make sure"
+    r"|\.md|each |every |memory|sempre|siempre|nunca|ahora|agora|d'ora|daqui|jamais|toujours|immer|nie"
+    r"|ab |zukunft|teraz|[^\0-~]"
 )
 
 
@@ -126,7 +136,9 @@ def standing(said: list[str]) -> Iterator[str]:
         is_question = re.search(r"[?\uff1f]\W*$", sentence)
         if is_question and not re.match(rf"(?i)(?:{_FILLER}\W+)*(?:can|could) you", sentence):
             continue
-        rule = _rule_in(sentence.rstrip("? "), before)
+        rule = re.sub(_AFTERTHOUGHT, "", _rule_in(sentence.rstrip("? "), before))
+        if rule.count(")") > rule.count("("):  # it stood in parentheses
+            rule = re.sub(_AFTERTHOUGHT, "", rule.partition(")")[0])
         is_prose = re.match(r"[\w`]", rule)
         if (
             is_prose
@@ -146,7 +158,7 @@ def _rule_in(sentence: str, before: str) -> str:
     weak = weak if weak and is_about_work(sentence[weak.start("clause") :]) else None
     if found := re.search(_CUE, sentence) or weak:
         rule = sentence[found.start(found.lastgroup or 0) :]
-        conditional = re.match(rf"(?i)(?:{_FILLER}\W+)*(?:if|when|once|before|after)\b", sentence)
+        conditional = found.start() > 0 and re.match(rf"(?i)(?:{_FILLER}\W+)*{_SCOPE}", sentence)
         if not (re.search(_DANGLING, rule) or conditional):
             return rule
         # It needs what came before it to make sense.
@@ -181,7 +193,13 @@ def is_policy(sentence: str) -> bool:
 
 
 def forbids(sentence: str) -> bool:
-    return re.search(r"(?i)\b(?:never|not|don'?t|no|avoid|stop|without)\b", sentence) is not None
+    return re.search(_DENIAL, sentence) is not None
+
+
+def advised(sentence: str) -> str:
+    """The options, variables and the like that it tells the agent to use, for the gate."""
+    wanted = " ".join(re.split(_DENIAL, clause)[0] for clause in re.split(r"[,;] |\. ", sentence))
+    return " ".join(re.findall(r"(?<![\w-])(?:[-+][\w-]+|\w+=\S*|git|push|rm|sudo)\b", wanted))
 
 
 def as_rule(sentence: str) -> str:

@@ -12,11 +12,11 @@ from hardwon_reflect._digest import Digest
 from hardwon_reflect._evidence import label, private_names, programs, without
 from hardwon_reflect._fixes import refusals
 from hardwon_reflect._fixes.known import Known, known_error, known_problems
-from hardwon_reflect._gate import ONE_OFF
+from hardwon_reflect._gate import ONE_OFF, gets_around
 from hardwon_reflect._history import History, Trigger
 from hardwon_reflect._instructions import term
 from hardwon_reflect._kinds._hooks import gist, hook_name, pooled
-from hardwon_reflect._kinds._sentences import as_rule, forbids, is_policy
+from hardwon_reflect._kinds._sentences import advised, as_rule, forbids, is_policy
 from hardwon_reflect._sightings import (
     Kind,
     Problem,
@@ -36,6 +36,7 @@ from hardwon_transcripts.events import Blocker, ToolCall
 
 _QUESTIONS = ("ExitPlanMode", "AskUserQuestion")  # to these, no is an answer like any other
 _QUOTES = 3
+_EXPLAINING_WORDS = 4
 _REASON_CHARS = 220
 _DECORATION = r"[\u2500-\u27bf\U0001f300-\U0001faff\ufe0f]|[*#=-]{2,}(?![a-z])|\*\*"
 _ALARM = (
@@ -51,6 +52,7 @@ class Block(NamedTuple):
     blocker: Blocker
     reason: str
     file: str = ""
+    certain: bool = True  # `subject` is what was objected to, and not just a step of the same call
     objector: str = ""  # the hook that objected, if that was only after the call had run
 
 
@@ -76,6 +78,7 @@ def _sighting(digest: Digest, call: ToolCall, reason: str, objector: str = "") -
         call.blocker or "hook",
         excerpts.one_line(reason),
         excerpts.one_line("".join(paths)),
+        refusals.is_certain(call, session, reason),
         objector,
     )
     name = (block.tool, block.subject)
@@ -176,7 +179,7 @@ def _policy(cases: list[Sighting[Block]], history: History) -> Problem | None:
         ready=True,
         other_names=tuple(others),
         keys=keys,
-        advice="" if forbids(advice) else advice,
+        advice=advised(advice),
         terms=(*terms, r"\bno|n't|never|avoid|block|approv") if terms else (),
     ) if rule else None  # fmt: skip
 
@@ -185,17 +188,19 @@ def _obstacle_rule(cases: Sequence[Sighting[Block]], history: History) -> str:
     first, doing = cases[0].detail, _doing(cases)
     message = commonest(_message(case.detail.reason) for case in cases)[0]
     quoted = code(without(message, private_names(message))) if message else ""
+    certain = all(case.detail.certain for case in cases)
     usually_works = _usually_works(cases, history)
     if first.objector:
         return f"When {doing}, meet what a hook checks afterwards ({quoted})." if quoted else ""
     if refusals.is_outside_project(first.reason):
         return "Keep to the project's folder: files outside it are blocked."
-    if first.blocker == "hook" and usually_works:
-        explains = len(message.split()) > tuning.NAMES_IN_A_RULE
+    if first.blocker == "hook" and (usually_works or not certain):
+        explains = len(message.split()) >= _EXPLAINING_WORDS
+        doing = doing if certain else "running shell commands"
         return f"When {doing}, keep to what a hook enforces: {quoted}." if explains else ""
     # What one session's mode did not permit may be no trouble in any other.
     this_mode = first.blocker == "permission" and session_count(cases) < tuning.DRAFT_SESSIONS
-    if usually_works or this_mode or not doing:
+    if usually_works or this_mode or not (doing and certain):
         return ""
     if first.blocker == "hook":
         return f"Avoid {doing}: that is blocked here" + (f" ({quoted})." if quoted else ".")
@@ -211,7 +216,9 @@ def _usually_works(cases: Sequence[Sighting[Block]], history: History) -> bool:
     if first.tool != "shell":  # an agent cannot do without its tools, unless it is about one file
         return not first.file or history.last_used(first.file) > 0
     bans = (Trigger(tuple(subject.split())) for subject in {case.detail.subject for case in cases})
-    return any(history.refutes(ban, [case.time for case in cases]) for ban in bans if ban.words)
+    # A hook that has let the command through once objects to something else about it.
+    times = [case.time for case in cases][-1 if first.blocker == "hook" else 0 :]
+    return any(history.refutes(ban, times) for ban in bans if ban.words)
 
 
 def _caution(cases: Sequence[Sighting[Block]], history: History) -> str:
@@ -229,6 +236,7 @@ def _message(reason: str) -> str:
     text = " ".join(re.sub(_DECORATION, " ", reason).split())
     text = re.sub(_ALARM, "", text).partition(" Explanation: ")[0].strip()
     whole = [s for s in re.split(r"(?<=[.!]) ", text) if not re.search(f"{ONE_OFF}|…", s)]
+    whole = [s for s in whole if not ("bypass" in s or gets_around(advised(s)))]
     while len(" ".join(whole)) > _REASON_CHARS:
         whole.pop()
     return " ".join(whole)

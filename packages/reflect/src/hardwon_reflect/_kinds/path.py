@@ -30,7 +30,7 @@ from hardwon_transcripts.events import ToolCall
 
 _FOUND_WITHIN = 6  # calls
 _MOST_PATHS = 3  # of one call
-_MISSPELT = 90  # how alike two paths are, if one is only another spelling
+_SIBLING = 60  # how alike the names of two files in a folder are, if one was meant by the other
 _TOO_LARGE = "exceeds maximum allowed"
 _PACKAGES = "node_modules/"
 
@@ -92,9 +92,25 @@ def _read_instead(path: str, call: ToolCall, digest: Digest) -> tuple[str, ToolC
     if meant := re.search(r"Did you mean ([\w.-]*\w)\?", call.output):
         instead = posixpath.join(folder, meant[1])
         return instead, next((later for found, later in opened if found == instead), None)
+    # `a.yml` for `a.yaml`, `config/mod.rs` for `config.rs`; but `prod.env` is not `local.env`.
+    stem = posixpath.join(folder, name.rpartition(".")[0] or name)
+    is_test = re.search("test|spec", name)  # it was looked for to see if there is one
     same_name = [pair for pair in opened if posixpath.basename(pair[0]) == name]
-    siblings = [pair for pair in opened if folder and posixpath.dirname(pair[0]) == folder]
-    return [*same_name, *siblings, ("", None)][0]
+    alike = [
+        (found, later)
+        for found, later in opened
+        if found.startswith((f"{stem}.", f"{stem}/"))
+        or (
+            posixpath.dirname(found) == folder
+            and _likeness(found, path) >= _SIBLING
+            and not is_test
+        )
+    ]
+    return [*same_name, *alike, ("", None)][0]
+
+
+def _likeness(one: str, other: str) -> float:
+    return fuzz.ratio(*(posixpath.basename(path).rpartition(".")[0] for path in (one, other)))
 
 
 def group(found: list[Sighting[Miss]], project: Project) -> Iterator[Problem]:
@@ -128,9 +144,12 @@ def _absent(path: str, cases: list[Sighting[Miss]], history: History) -> Iterato
         advice = f"look in {code(f'{instead}/' if is_folder else instead)}"
     else:
         advice = "leave it out of searches" if is_folder else "do not try to read it"
-    is_built = re.match(r"(?:.*/)?(?:target|dist|build|out|bin|obj|tmp|logs?|\.\w+)/", f"{path}/x")
+    is_built = re.match(
+        r"(?:.*/)?(?:target|dist|build|out|bin|obj|tmp|logs?|venv|\.\w+)/", f"{path}/x"
+    )
     is_habit = session_count(cases) >= tuning.HABIT_SESSIONS
-    is_misspelt = fuzz.ratio(*map(posixpath.basename, (path, instead))) >= _MISSPELT
+    # Where only the extension or the folder was wrong, no doubt is left.
+    is_misspelt = bool(instead) and not is_folder and _likeness(path, instead) == 100
     ready = (is_habit and (bool(instead) or not is_built)) or is_misspelt
     yield Problem(
         (path,),

@@ -11,8 +11,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process, utils
-
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._digest import Digest
 from hardwon_reflect._history import History, Trigger
@@ -39,7 +37,6 @@ _NAME_WORDS = 6  # of a sentence: the rest differs by a typo or an afterthought
 _STEM_LETTERS = 6
 _TITLE_CHARS = 70
 _MOST_LEADS = 3
-_SIMILAR_CUE = 70
 _SESSIONS = {"cue": 1, "ban": tuning.DRAFT_SESSIONS}  # any other source needs a habit
 
 _SMALL_WORDS = r"(?:the|a|an|any|our|your|my|to|and|of|on|in|is|it|be|for|please|also|lets?|s)"
@@ -94,7 +91,7 @@ def _has_remark(call: ToolCall) -> bool:
 def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying, str]]:
     """Each with the sentence that is its evidence."""
     for rule in _sentences.standing(said):
-        yield ("cue", *_words(rule)), Saying(rule), rule
+        yield ("cue", *_words(rule, most=None)), Saying(rule), rule
     for sentence in (sentence for sentence in said if len(sentence) <= _SENTENCE_CHARS):
         yield from ((name, Saying(text), sentence) for name, text in _phrases(sentence, is_reply))
         about_work = re.search(_MANNER, sentence) or (
@@ -123,10 +120,10 @@ def _phrases(sentence: str, is_reply: bool) -> Iterator[tuple[Name, str]]:
         yield ("ban", *_words(found[2])[:2]), found[1]
 
 
-def _words(sentence: str) -> list[str]:
+def _words(sentence: str, most: int | None = _NAME_WORDS) -> list[str]:
     words = re.findall(r"[^\W\d]+", sentence.lower())
     telling = (word for word in words if not re.fullmatch(_SMALL_WORDS, word))
-    return [word[:_STEM_LETTERS] if word.isascii() else word for word in telling][:_NAME_WORDS]
+    return [word[:_STEM_LETTERS] if word.isascii() else word for word in telling][:most]
 
 
 def _example(session: str, sentence: str, prompt: str) -> Example:
@@ -159,19 +156,21 @@ def group(found: list[Sighting[Saying]], project: Project) -> Iterator[Problem]:
 def _with_like_cues_joined(
     groups: dict[Name, list[Sighting[Saying]]],
 ) -> dict[Name, list[Sighting[Saying]]]:
-    cues: dict[Name, str] = {}
+    """A sentence that has all the words of another says the same, unless it denies them."""
+    cues: dict[Name, set[str]] = {}
     for name in [name for name in groups if name[0] == "cue"]:
-        text = utils.default_process(groups[name][0].detail.text)
-        like = process.extractOne(text, cues, scorer=fuzz.token_sort_ratio)
-        # "Always squash" and "never squash" are alike in all but their meaning.
-        if (
-            like
-            and like[1] >= _SIMILAR_CUE
-            and _sentences.forbids(like[0]) == _sentences.forbids(text)
-        ):
-            groups[like[2]] += groups.pop(name)
+        text = groups[name][0].detail.text
+        words = {*_words(text, most=None)} - {"always"}
+        alike = (
+            other
+            for other, its in cues.items()
+            if (words <= its or its <= words)
+            and _sentences.forbids(groups[other][0].detail.text) == _sentences.forbids(text)
+        )
+        if like := next(alike, None):
+            groups[like] += groups.pop(name)
         else:
-            cues[name] = text
+            cues[name] = words
     return groups
 
 
@@ -203,7 +202,7 @@ def _problem(name: Name, cases: Sequence[Sighting[Saying]], history: History) ->
         change="Say it once, where the agent reads it.",
         other_names=tuple(commonest(case.name for case in cases)),
         local=True,
-        advice="" if _sentences.forbids(rule) else rule,
+        advice=_sentences.advised(rule),
         terms=terms,
     )
 

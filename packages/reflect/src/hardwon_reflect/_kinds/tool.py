@@ -33,7 +33,10 @@ _BAD_LUCK = (
     r"|not connected|socket|could not be parsed|interrupted|overloaded|certificate"
 )
 _UNEXPECTED = r"unexpected parameter `(\w+)`"
-_REQUIRED = r"(?:(?<=required parameter `)|(?=\w+`? is required))\b(\w+)"
+_REQUIRED = (  # in the words of Claude Code, of zod and of pydantic
+    r"required parameter `(\w+)`|(\w+)`? is required"
+    r'|"path": \[\s*"(\w+)"\s*\],\s*"message": "Required"|(\w+)\n  Field required'
+)
 _LIMIT = r'(?s)"maximum": (\d+).*?"path": \[\s*"(\w+)"'
 _NO_SKILL = r"Unknown skill: ([\w:.-]*\w)|Agent type '([\w:.-]+)' not found"
 _REJECTS = r"(?i)not supported|unsupported|invalid|unknown|not allowed|not available"
@@ -61,7 +64,8 @@ def _misuse(call: ToolCall, digest: Digest) -> Sighting[Misuse] | None:
     tool, text = label(call.tool.rpartition("__")[2]), call.output[:_ERROR_CHARS]
     retries = (c for c in digest.after(call)[:_RETRY_WITHIN] if c.tool == call.tool)
     retry = next((other for other in retries if other.status == "ok"), None)
-    unexpected, required = (tuple(re.findall(p, text)) for p in (_UNEXPECTED, _REQUIRED))
+    unexpected = tuple(re.findall(_UNEXPECTED, text))
+    required = tuple("".join(groups) for groups in re.findall(_REQUIRED, text))
     if unexpected or required:
         name, misuse = "parameters", Misuse(tool, unexpected=unexpected, required=required)
     elif found := re.search(_LIMIT, text):
