@@ -1,6 +1,6 @@
 """Measures `usage` and `reflect --global` beside ccusage, on a corpus scaled to a given size.
 
-    uv run python benchmarks/lookback.py [--megabytes 500] [--rounds 3]
+    uv run python benchmarks/lookback.py [--megabytes 500] [--rounds 3] [--beside OTHER_HARDWON]
 
 Needs npm, for ccusage, and the corpus with its `scale_corpus.py`. Every figure is CPU time, the
 least of the rounds, which take turns. Exits 1 if a target is missed.
@@ -68,7 +68,10 @@ def main() -> int:
     parser.add_argument("--corpus", type=Path, default=SHARED / "corpus")
     parser.add_argument("--megabytes", type=float, default=500)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--beside", help="another build's hardwon, whose reflect is measured too")
     arguments = parser.parse_args()
+    other = {"reflect, the other build": [arguments.beside, *COMMANDS["reflect"][1:], "--no-write"]}
+    others = NARROWED | (other if arguments.beside else {})
     corpus = arguments.corpus.resolve()
 
     with tempfile.TemporaryDirectory() as tools:
@@ -81,7 +84,7 @@ def main() -> int:
             tenth = least(COMMANDS, arguments.rounds, home)
             use_corpus(home / "full")
             check_totals(ccusage)
-            full = least({"ccusage": ccusage, **COMMANDS, **NARROWED}, arguments.rounds, home)
+            full = least({"ccusage": ccusage, **COMMANDS, **others}, arguments.rounds, home)
 
     print(f"{'':26}{'CPU s':>7}{'x ccusage':>11}{'MB':>6}{'x a tenth':>11}")
     missed = False

@@ -148,6 +148,15 @@ def test_a_folder_that_drifted_is_one_rule_for_all_commands():
     assert rule.startswith("Use absolute paths in shell commands")
 
 
+def test_git_bashs_path_to_a_windows_project_is_in_that_project():
+    def act(transcript):
+        error = "pattern ./...: directory prefix . does not contain main module"
+        transcript.shell("go build ./... && gofmt -l .", error, 1)
+        return transcript.shell("cd /d/app/src && go build ./... && gofmt -l .")
+
+    assert rules(act, cwd="D:\\app") == ["Run `go build` from `src/`."]
+
+
 def test_two_projects_paths_stay_two_drafts():
     act = RULES["a folder that is nowhere"][0]
     drafts(act, cwd="/one")

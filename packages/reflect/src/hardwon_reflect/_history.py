@@ -14,7 +14,7 @@ from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.sessions import Session
 
 _COMMAND_CHARS = 600  # the rest of a longer one is nearly always a heredoc
-_MOST_PARSED = 200  # commands for one question, the latest first
+_MOST_PARSED = 100  # commands for one question, the latest first
 _WORKS_NOW = 3  # passes after the last failure, which show that the cause is gone
 
 

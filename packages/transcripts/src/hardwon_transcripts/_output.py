@@ -10,7 +10,7 @@ _MAX_LINE_CHARS = 500
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()].|.?)"
 _START_UP_FILES = ("shrc:", "profile:", ".zshenv:", "/Homebrew/")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ash", "ksh", "fish", "(eval)", "eval", "-c")
-_COMPLAINT_MARKS = ("(eval):", "sh:")
+_COMPLAINT_MARKS = ("(eval):", "zsh:", "bash: ", "/sh: ")
 _COMPLAINT_STARTS = ("(eval):", "zsh:", "bash:", "sh:", "/bin/", "/usr/bin/")
 _COMPLAINTS = (
     r"(?:no matches found|command not found|bad pattern|read-only variable"
@@ -64,7 +64,7 @@ def shell_complaint(command: str, output: str) -> str:
 
     A log that the command prints, and the user's profile, complain of other words.
     """
-    if not holds_any(output, _COMPLAINT_MARKS):
+    if not (holds_any(output, _COMPLAINT_MARKS) or output.startswith("sh: ")):
         return ""
     for line in plain_lines(output):
         if line.startswith(_COMPLAINT_STARTS) and (message := shell_message(line)):

@@ -119,6 +119,8 @@ def relative_path(path: str, session: Session, start: str = "") -> str | None:
 def _relative_path(path: str, start: str, project: str, cwd: str) -> str | None:
     if path.startswith("~"):
         return None
+    if project[1:2] == ":" and path[:1] == path[2:3] == "/":  # Git Bash's /d/app for D:\app
+        path = f"{path[1]}:{path[2:]}"
     path = _normal(path)
     if not re.match(r"/|[A-Z]:", path):
         path = _normal(posixpath.join(_normal(start), path))

@@ -61,7 +61,6 @@ _TALLY = (
     r"\d+ (?:failed|errors?|problems?|previous|issues)|^fail\b|errors were|exited|error trace"
     r"|error context|error:? ts\d|imported and not used|expecting value|assertionerror"
 )
-_FEWEST_WORDS = 2
 # What an output says anywhere, if the tests ran and failed, or a compiler or linter objected.
 _VERDICT_WORDS = (
     "Assertion", "assert ", "assertion ", "--- FAIL", "test result: FAILED",
@@ -180,9 +179,23 @@ class Failure:
         return worded or any(re.search(pattern, text) for pattern in _VERDICT_COUNTS)
 
     @cached_property
+    def gist(self) -> str:
+        """What cases of one error share. A single line is the error, however calmly it is put."""
+        if self.cause or "\n" in self.output.strip() or shows_env_file(self.call):
+            return self.cause or self.signature
+        return (
+            error_signature(f"error: {redact(self.error)}").removeprefix("error:").strip()
+            or self.signature
+        )
+
+    @cached_property
     def is_tally(self) -> bool:
         """Whether its error, if it shows one, says no more than that something failed."""
-        return len(self.cause.split()) < _FEWEST_WORDS or self._says(_TALLY)
+        return (
+            self.gist == silent_signature(self.call.programs)
+            or " " not in self.gist
+            or self._says(_TALLY)
+        )
 
     @cached_property
     def is_transient(self) -> bool:
@@ -233,9 +246,8 @@ def failures(commands: Iterable[ToolCall], session: Session) -> list[Failure]:
     return [Failure(call, session, parsed) for call in failed]
 
 
-def edges(output: str) -> str:
-    long = len(output) > 2 * _EDGE_CHARS
-    return f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}" if long else output
+def edges(text: str, size: int = _EDGE_CHARS) -> str:
+    return f"{text[:size]}\n{text[-size:]}" if len(text) > 2 * size else text
 
 
 def _signature(call: ToolCall, error: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._digest import Digest
 from hardwon_reflect._fixes.failures import edges
 from hardwon_reflect._fixes.invocations import invocations
+from hardwon_reflect._fixes.rules import NODE_MANAGERS
 from hardwon_reflect._history import Trigger
 from hardwon_reflect._sightings import Problem, Sighting, by_name, commonest, recurs, session_count
 from hardwon_reflect.records import Record
@@ -19,6 +20,8 @@ from hardwon_transcripts.events import ToolCall
 
 _LINE_CHARS = 500
 _SHORT_OUTPUT_CHARS = 400
+_EDGE_CHARS = 2000
+_REMEMBERED_MIXES = 1024
 _PLACEHOLDER = r"\{([a-z]+)\}"
 
 
@@ -61,13 +64,16 @@ def _table() -> dict[str, list[object]]:
     return tomllib.loads(files(__package__).joinpath("known_errors.toml").read_text("utf-8"))
 
 
-@cache
-def _rows_by_program(kind: str) -> dict[str, list[Row]]:
-    found: dict[str, list[Row]] = {}
-    for row in rows(kind):
-        for program in {words.split()[0] for words in (*row.on, *row.trigger)}:
-            found.setdefault(program, []).append(row)
-    return found
+@lru_cache(_REMEMBERED_MIXES)
+def _signs(kind: str, programs: tuple[str, ...], *, general: bool) -> list[tuple[str, Row]]:
+    """The errors that a call of these programs can meet. `general` ones are any program's."""
+    return [
+        (literal, row)
+        for row in rows(kind)
+        for own in [{words.split()[0] for words in (*row.on, *row.trigger)}]
+        if not own.isdisjoint(programs) or (general and not own)
+        for literal in row.error
+    ]
 
 
 def known_error(kind: str, call: ToolCall, digest: Digest) -> Sighting[Known] | None:
@@ -76,7 +82,7 @@ def known_error(kind: str, call: ToolCall, digest: Digest) -> Sighting[Known] | 
 
 
 def known_errors(kind: str, call: ToolCall, digest: Digest) -> Iterator[Sighting[Known]]:
-    return _sightings(rows(kind), call, digest)
+    return _sightings(_signs(kind, _programs(call), general=True), call, digest)
 
 
 def hidden_error(call: ToolCall, digest: Digest) -> Sighting[Known] | None:
@@ -84,24 +90,34 @@ def hidden_error(call: ToolCall, digest: Digest) -> Sighting[Known] | None:
 
     Only a row about its own program can tell, unless a pipe hid the end of a short output.
     """
-    if call.category in ("read", "search"):
+    goes_on = "|" in call.command or ";" in call.command or "\n" in call.command
+    if call.category in ("read", "search") or not (goes_on or call.category == "test"):
         return None
-    if "| " in call.command and len(call.output) < _SHORT_OUTPUT_CHARS and call.category in CHECKS:
-        return known_error("command", call, digest)
-    table = _rows_by_program("command")
-    own = [row for name in call.programs for row in table.get(name, ())]
-    return next(_sightings(own, call, digest), None) if own else None
+    is_short = len(call.output) < _SHORT_OUTPUT_CHARS and "| " in call.command
+    signs = _signs("command", _programs(call), general=is_short and call.category in CHECKS)
+    return next(_sightings(signs, call, digest, _EDGE_CHARS // 3), None) if signs else None
+
+
+def _programs(call: ToolCall) -> tuple[str, ...]:
+    """Those that rows are about, with the package manager behind which one is seen."""
+    own = (*call.programs, *filter(call.command.__contains__, NODE_MANAGERS))
+    return tuple(sorted(_programs_with_rows().intersection(own)))
+
+
+@cache
+def _programs_with_rows() -> frozenset[str]:
+    own = (row for kind in _table() for row in rows(kind))
+    return frozenset(words.split()[0] for row in own for words in (*row.on, *row.trigger))
 
 
 def _sightings(
-    candidates: Sequence[Row], call: ToolCall, digest: Digest
+    signs: Sequence[tuple[str, Row]], call: ToolCall, digest: Digest, size: int = _EDGE_CHARS
 ) -> Iterator[Sighting[Known]]:
-    text = edges(call.output)
-    for row in candidates:
-        for literal in row.error:
-            if literal in text and (found := _sighting(row, literal, text, call, digest)):
-                yield found
-                break
+    text, last = edges(call.output, size), None
+    for literal, row in [sign for sign in signs if sign[0] in text]:
+        if row is not last and (found := _sighting(row, literal, text, call, digest)):
+            last = row
+            yield found
 
 
 def _sighting(

@@ -76,7 +76,7 @@ def _dropped(failure: Failure, old: Invocation, name: str, instead: str) -> Fix 
     if re.fullmatch(_SAFEGUARDS, name) and not failure.is_misuse:
         return None
     ban, terms = Trigger((*old.verbs, name)), (term(old.verbs[0]), term(name), r"\bno|n't|without")
-    if instead and failure.is_misuse and not _evades([instead]):
+    if instead and (failure.is_misuse or "not allowed" in failure.error) and not _evades([instead]):
         rule = f"Use {code(instead)}, not {code(name)}, with {{}}"
         key = ("replace", old.family, name, instead)
         return Fix(key, rule, old.label, ban=ban, advice=f"{old.label} {instead}", terms=terms)
@@ -88,7 +88,7 @@ def _other_subcommand(old: Invocation, new: Invocation) -> Fix | None:
     """`go build ./e2e`, then `go vet ./e2e`: another way to check the very same thing."""
     operands = [word for word in old.own_words if "/" in word and word != "./..."]
     # Only a build can be done by another check. A red test is not put right by a green build.
-    builds = old.category == "build" and new.category in CHECKS
+    builds = old.category == "build" and new.category in (*CHECKS, "run")
     if not (builds and operands and {*operands} <= {*new.own_words}):
         return None
     advice = " ".join([new.label, *new.own_words])
@@ -116,8 +116,10 @@ def _is_hinted(failure: Failure, flag: str) -> bool:
 
 def _is_blamed(failure: Failure, flag: str) -> bool:
     """Whether the error names it, or says that there is no such thing ("no library targets")."""
-    name = flag.lstrip("-")
+    name = re.escape(flag.lstrip("-"))
     # getopt names a short option without its dash.
     short = len(name) == 1 and re.search(f"-- '?{name}", failure.error)
     absent = len(name) > _SHORT_NAME and f"no {name}" in failure.error.lower()
-    return failure.names(flag) or bool(short) or absent
+    # "Squash merges are not allowed" names `--squash`.
+    refused = len(name) > _SHORT_NAME and re.search(rf"(?i)\b{name}\b.* not allowed", failure.error)
+    return failure.names(flag) or bool(short or refused) or absent

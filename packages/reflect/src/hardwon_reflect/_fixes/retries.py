@@ -33,6 +33,7 @@ _PROBES = (
 _SHORT_PROBES = {"make": "-n", "just": "-n", "ninja": "-n", "rsync": "-n", "bash": "-n", "sh": "-n"}
 _SCRIPT_LISTS = {(manager, "run") for manager in NODE_MANAGERS}
 _COMPARED_CHARS = 500
+_LONGEST_STEP_CHARS = 300
 _COMPARED_STEPS = 20
 
 
@@ -110,6 +111,9 @@ def _got_further(call: ToolCall, failure: Failure, after: Sequence[ToolCall]) ->
 
 def _bears_on(call: ToolCall, failure: Failure) -> bool:
     """Most of what follows a failure is looking around, which is not worth taking apart."""
+    related = not set(call.programs).isdisjoint(failure.call.programs)
+    if len(call.command) > _LONGEST_STEP_CHARS and not (related or failure.lacks_program):
+        return False  # a script or a message, which prepares nothing
     if call.category not in ("read", "search") or failure.lacks_program:
         return True
     failed = failure.call
@@ -117,7 +121,7 @@ def _bears_on(call: ToolCall, failure: Failure) -> bool:
         names = (path.rpartition("/")[2] for path in failed.paths)
         if not any(name in call.command for name in names):
             return False  # it has moved on to another file
-    return not set(call.programs).isdisjoint(failed.programs)
+    return related
 
 
 def _reruns(call: ToolCall, failure: Failure) -> bool:
@@ -133,7 +137,10 @@ def _repeats(failure: Failure, found: Sequence[Invocation]) -> bool:
 
 def _difference(failure: Failure, found: Sequence[Invocation]) -> Fix | None:
     """What was changed in the step that failed."""
-    if not (old := failure.culprit):
+    # In the wrong folder, a chain gets no further than its first step that needs the right one.
+    working = (step for step in failure.steps if step.category in (*CHECKS, "install"))
+    lacks_project = failure.is_misplaced and not failure.lacks_file
+    if not (old := next(working, failure.culprit) if lacks_project else failure.culprit):
         return None
     others = {step.argv for step in failure.steps[:_COMPARED_STEPS]} - {old.argv}
     partners = [new for new in found if new.argv not in others and not _is_probe(old, new)]

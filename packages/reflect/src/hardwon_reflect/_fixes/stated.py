@@ -10,7 +10,7 @@ from hardwon_reflect._history import Trigger
 from hardwon_reflect._instructions import term
 from hardwon_reflect.excerpts import code
 
-_OPENING_CHARS = 1500  # such an error comes before any work, or else is the line that was picked
+_OPENING_CHARS = 800  # such an error comes before any work, or else is the line that was picked
 _Q = r"""['"`\u2018\u2019]?"""
 _UNKNOWN = r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|no such|unsupported)"
 _OPTION = (
@@ -44,8 +44,9 @@ def stated(failure: Failure) -> Fix | None:
     if failure.missing:
         return _missing_program(failure)
     text = f"{failure.error}\n{failure.output[:_OPENING_CHARS]}"
-    for pattern, word_rule in _READERS:
-        found = re.search(pattern, text)
+    lowered = text.lower()
+    for signs, pattern, word_rule in _READERS:
+        found = re.search(pattern, text) if any(map(lowered.__contains__, signs)) else None
         if found and (fix := word_rule(failure, found[found.lastindex or 0], text)):
             return fix
     return None
@@ -170,13 +171,14 @@ def _module(failure: Failure, name: str, text: str) -> Fix | None:
     )
 
 
-_READERS: tuple[tuple[str, Callable[[Failure, str, str], Fix | None]], ...] = (
-    (_OPTION, _option),
-    (_FIELD, _field),
-    (_TASK, _task),
-    (_SUBCOMMAND, _subcommand),
-    (_REQUIRED, _required),
-    (_LIMIT, _limit),
-    (_NO_MODULE, _module),
-    (_RUN, _step_to_run),
+# Each pattern is tried only on a text that has one of its signs, which is many times quicker.
+_READERS: tuple[tuple[tuple[str, ...], str, Callable[[Failure, str, str], Fix | None]], ...] = (
+    ((" option", " argument", "flag", " switch"), _OPTION, _option),
+    (("field",), _FIELD, _field),
+    (("script", "no rule", "recipe", "no task", '" not found'), _TASK, _task),
+    (("command",), _SUBCOMMAND, _subcommand),
+    (("required",), _REQUIRED, _required),
+    ((" char",), _LIMIT, _limit),
+    (("no module",), _NO_MODULE, _module),
+    (("run ", "running ", "try "), _RUN, _step_to_run),
 )

@@ -56,7 +56,7 @@ def problem_of(
     )
     problem = _with_rule(lead, cases, fixed, history) if fixed else lead
     # An error that only names a bad word sets the agent right at once. That takes a habit.
-    is_slip = problem.name[0] == "drop" and not any(case.detail.retry for case in cases)
+    is_slip = problem.name[0] == "drop" and all(case.detail.stated for case in cases)
     needed = tuning.HABIT_SESSIONS if is_slip else tuning.DRAFT_SESSIONS
     return replace(problem, ready=problem.ready and session_count(cases) >= needed)
 

@@ -28,7 +28,7 @@ _ASKING = (
 _OPENING = rf"(?:(?:{_FILLER}|{_ASKING})\b[,.:!]* *)*"
 # A sentence with one of these is about how to work, and not about what the product is to do.
 _WORKFLOW = (
-    r"(?i)\b(?:commit|push|merg|rebas|squash|amend|branch|worktree|pull request|review|lint|test"
+    r"\b(?:commit|push|merg|rebas|squash|amend|branch|worktree|pull request|review|lint|test"
     r"|changelog|docs\b|documentation|docstring|comment|import|migration|dependenc|secret|credential"
     r"|subagent|skill|emoji|dash|prs?\b|ci\b|git\b|npm\b|pnpm\b|uv\b|ask\b|deploy|releas|issues?\b)"
 )
@@ -115,10 +115,11 @@ _DANGLING = (
 )
 # Nearly all sentences lack every one of these, and are spared the patterns above.
 _SIGNS = (
-    r"(?i)always|never|ever\b|futur|forward|now on|here on|time|rule|rememb|stop |make sure"
-    r"|\.md|each |every |memory|sempre|siempre|nunca|ahora|agora|d'ora|daqui|jamais|toujours|immer|nie"
-    r"|ab |zukunft|teraz|[^\0-~]"
-)
+    "always", "never", " ever", "every", "futur", "forward", "now on", "here on",
+    " time", "rule", "rememb", "stop ", "make sure", ".md", "each ", "memory", "sempre",
+    "siempre", "nunca", "ahora", "agora", "d'ora", "daqui", "jamais", "toujours", "immer", " nie",
+    "ab jetzt", "ab sofort", "zawsze", "zukunft", "teraz",
+)  # fmt: skip
 
 
 def sentences(text: str) -> list[str]:
@@ -131,7 +132,8 @@ def sentences(text: str) -> list[str]:
 def standing(said: list[str]) -> Iterator[str]:
     """The instructions among these sentences that a cue marks as lasting."""
     for before, sentence in zip(["", *said], said, strict=False):
-        if len(sentence) > _LONGEST or not re.search(_SIGNS, sentence):
+        has_sign = not sentence.isascii() or any(map(sentence.lower().__contains__, _SIGNS))
+        if len(sentence) > _LONGEST or not has_sign:
             continue
         is_question = re.search(r"[?\uff1f]\W*$", sentence)
         if is_question and not re.match(rf"(?i)(?:{_FILLER}\W+)*(?:can|could) you", sentence):
@@ -150,11 +152,12 @@ def standing(said: list[str]) -> Iterator[str]:
 
 
 def _rule_in(sentence: str, before: str) -> str:
-    if found := re.search(_NOTE_THAT, sentence):
+    is_note = any(map(sentence.lower().__contains__, (".md", "memory", "remember")))
+    if found := is_note and re.search(_NOTE_THAT, sentence):
         return "" if re.search(_DANGLING, found["rule"]) else found["rule"]
-    if note := re.search(_NOTE_THIS, sentence):
+    if note := is_note and re.search(_NOTE_THIS, sentence):
         sentence = sentence[: note.start()]
-    weak = re.search(_WEAK_CUE, sentence)
+    weak = re.search(_WEAK_CUE, sentence) if is_about_work(sentence) else None
     weak = weak if weak and is_about_work(sentence[weak.start("clause") :]) else None
     if found := re.search(_CUE, sentence) or weak:
         rule = sentence[found.start(found.lastgroup or 0) :]
@@ -180,7 +183,7 @@ def has_substance(sentence: str) -> bool:
 
 
 def is_about_work(sentence: str) -> bool:
-    return re.search(_WORKFLOW, sentence) is not None
+    return re.search(_WORKFLOW, sentence.lower()) is not None
 
 
 def is_policy(sentence: str) -> bool:

@@ -68,7 +68,9 @@ def _linters() -> dict[str, Linter]:
 def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Finding]]:
     failed = {id(failure.call) for failure in digest.failures}
     for call in digest.commands:
-        checks = call.category in CHECKS or call.category == "format"
+        checks = call.category in ("lint", "format") or (
+            call.category in CHECKS and len(call.programs) > 1
+        )
         commits = call.category == "vcs" and "git commit" in call.command
         if not call.output or not (id(call) in failed or checks or commits):
             continue
@@ -83,11 +85,11 @@ def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Finding]]:
 def _findings(call: ToolCall, digest: Digest) -> Iterator[Sighting[Finding]]:
     text = call.output[:_READ_CHARS]
     for name, linter in _linters().items():
-        if not any(sign in text for sign in linter.sign):
+        if not any(map(text.__contains__, linter.sign)):
             continue
         pattern, lines = re.compile(linter.finding), text.split("\n")
         if not linter.finding.startswith("^"):  # any other pattern is slow on a line that it lacks
-            lines = [line for line in lines if any(sign in line for sign in linter.sign)]
+            lines = [line for line in lines if any(map(line.__contains__, linter.sign))]
         matches = filter(None, (pattern.search(line[:_LINE_CHARS]) for line in lines))
         seen = set()
         for match, _ in zip(matches, range(_MOST_FINDINGS), strict=False):

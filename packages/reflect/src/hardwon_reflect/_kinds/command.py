@@ -56,7 +56,7 @@ def _plain(failure: Failure, digest: Digest, following: Failure | None) -> Sight
     said = DRIFT if path else stated(failure)
     if not (said or after.fix) and _is_daily_work(failure, after):
         return None
-    looking = call.category in ("read", "search")
+    looking = (failure.culprit or call).category in ("read", "search")
     passing = failure.is_transient or after.worked or (failure.culprit and failure.culprit.inline)
     chancy = failure.is_verdict or failure.lacks_file or looking or after.edited
     case = Case(
@@ -68,7 +68,7 @@ def _plain(failure: Failure, digest: Digest, following: Failure | None) -> Sight
         specific=not (failure.is_transient or failure.is_tally or (failure.lacks_file and looking)),
         lasting=bool(failure.cause) and not passing and (failure.never_ran or not chancy),
     )
-    name = said.key if said else (failure.cause or failure.signature, label(failure.scope))
+    name = said.key if said else (failure.gist, label(failure.scope))
     about = path or (failure.culprit.verbs[0] if failure.culprit else "")
     worked = after.worked if after.fix else None
     sighting = digest.sighting(name, case, call, failure.error, about=about, worked=worked)

@@ -137,7 +137,9 @@ def _absent(path: str, cases: list[Sighting[Miss]], history: History) -> Iterato
     if history.last_used(path) > cases[len(cases) // 2].time:
         return
     others = shared(cases, lambda miss: _where_instead(miss, path, is_folder))
-    instead = next(filter(history.exists, [*others, *history.only_one_like(path)]), "")
+    is_habit = session_count(cases) >= tuning.HABIT_SESSIONS
+    others += history.only_one_like(path) if is_habit else []
+    instead = next(filter(history.exists, others), "")
     subject = code(f"{path}/") + " folder" if is_folder else code(path)
     subject += "" if "/" in path else " in the project's root"
     if instead:
@@ -147,7 +149,6 @@ def _absent(path: str, cases: list[Sighting[Miss]], history: History) -> Iterato
     is_built = re.match(
         r"(?:.*/)?(?:target|dist|build|out|bin|obj|tmp|logs?|venv|\.\w+)/", f"{path}/x"
     )
-    is_habit = session_count(cases) >= tuning.HABIT_SESSIONS
     # Where only the extension or the folder was wrong, no doubt is left.
     is_misspelt = bool(instead) and not is_folder and _likeness(path, instead) == 100
     ready = (is_habit and (bool(instead) or not is_built)) or is_misspelt

@@ -39,7 +39,10 @@ _TITLE_CHARS = 70
 _MOST_LEADS = 3
 _SESSIONS = {"cue": 1, "ban": tuning.DRAFT_SESSIONS}  # any other source needs a habit
 
-_SMALL_WORDS = r"(?:the|a|an|any|our|your|my|to|and|of|on|in|is|it|be|for|please|also|lets?|s)"
+_SMALL_WORDS = {
+    "the", "a", "an", "any", "our", "your", "my", "to", "and", "of", "on", "in", "is", "it", "be",
+    "for", "please", "also", "let", "lets", "s",
+}  # fmt: skip
 _TOOL = (
     r"(?i)\b(?:use|using|with|via)\s+(?:the |our |your )?(?P<phrase>"
     r"(?!(?:a|an|this|that|these|some|other|any|each|all|same|new|no)\b)"
@@ -51,9 +54,10 @@ _DELEGATE = r"(?i)\b(?:to|with|use|using) (sonnet|opus|haiku|fable)\b"
 _BAN = r"(?i)(?:^|[,;] +|\b(?:and|but|also|please) +)((?:don'?t|do not) (.+))"
 # A sentence with one of these may be about the way to work.
 _MANNER = (
-    r"(?i)\b(?:don'?t|do not|never|always|important|make sure|before|in parallel|based on|instead"
-    r"|only|without|you can be|subagents?|discuss)\b|不要|討論|讨论|使用"
-)
+    "don't", "dont", "do not", "never", "always", "important", "make sure", "before ",
+    "in parallel", "based on", "instead", "only ", "without", "you can be", "subagent", "discuss",
+    "不要", "討論", "讨论", "使用",
+)  # fmt: skip
 _ONE_REQUEST = r"(?i)^(?:can|could|would|let'?s|i)\b|\b(?:this|these|below|above|following)\b"
 _SITUATION = r"(?i)\bthe (?:issue|task|bug|change|fix|ticket|pr|feature) (?:is|has|was)\b"
 _ONE_TASK = r"[/@#]\w|\d\d"  # a link, a file or a number
@@ -94,9 +98,7 @@ def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying,
         yield ("cue", *_words(rule, most=None)), Saying(rule), rule
     for sentence in (sentence for sentence in said if len(sentence) <= _SENTENCE_CHARS):
         yield from ((name, Saying(text), sentence) for name, text in _phrases(sentence, is_reply))
-        about_work = re.search(_MANNER, sentence) or (
-            is_reply and _sentences.is_about_work(sentence)
-        )
+        about_work = _is_manner(sentence) or (is_reply and _sentences.is_about_work(sentence))
         if about_work and _sentences.has_substance(sentence) and not sentence.endswith("?"):
             rest = " ".join(other for other in said if other != sentence)
             yield (
@@ -107,13 +109,15 @@ def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying,
 
 
 def _phrases(sentence: str, is_reply: bool) -> Iterator[tuple[Name, str]]:
-    found = re.search(_TOOL, sentence) if re.search("[Uu]s[ei]|ith |via ", sentence) else None
+    found = (
+        re.search(_TOOL, sentence) if re.search("(?:[Uu]se|[Uu]sing|ith|via) ", sentence) else None
+    )
     if found and not _sentences.forbids(sentence[: found.start()]):
         name = found["name"] or found["method"] or found["word"]
         yield ("tool", *re.findall("[a-z]+", name.lower())[:2]), found["phrase"]
     if re.search("ub-?agent|elegat", sentence) and (found := re.search(_DELEGATE, sentence)):
         yield ("tool", found[1].lower()), f"{found[1].capitalize()} subagents"
-    if found := re.search(_CONDITION, sentence):
+    if not sentence[1:].islower() and (found := re.search(_CONDITION, sentence)):
         yield ("condition", found[1]), sentence
     found = re.search(_BAN, sentence) if is_reply and re.search("on'?t |o not ", sentence) else None
     if found and _sentences.is_about_work(found[2]) and _sentences.is_policy(found[1]):
@@ -122,7 +126,7 @@ def _phrases(sentence: str, is_reply: bool) -> Iterator[tuple[Name, str]]:
 
 def _words(sentence: str, most: int | None = _NAME_WORDS) -> list[str]:
     words = re.findall(r"[^\W\d]+", sentence.lower())
-    telling = (word for word in words if not re.fullmatch(_SMALL_WORDS, word))
+    telling = (word for word in words if word not in _SMALL_WORDS)
     return [word[:_STEM_LETTERS] if word.isascii() else word for word in telling][:most]
 
 
@@ -207,10 +211,14 @@ def _problem(name: Name, cases: Sequence[Sighting[Saying]], history: History) ->
     )
 
 
+def _is_manner(sentence: str) -> bool:
+    return any(map(sentence.lower().__contains__, _MANNER))
+
+
 def _is_rider(text: str, cases: Sequence[Sighting[Saying]]) -> bool:
     """Whether it is about the way to work, and was added to several different requests."""
     requests = {case.detail.request for case in cases if case.detail.request}
-    is_manner = re.search(_MANNER, text) and not re.search(_ONE_REQUEST, text)
+    is_manner = _is_manner(text) and not re.search(_ONE_REQUEST, text)
     # "Skip the review, as the issue is small" holds only where the user chose to add it.
     is_general = not re.search(_SITUATION, text)
     return len(requests) >= tuning.HABIT_SESSIONS and bool(is_manner) and is_general
