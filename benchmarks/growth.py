@@ -14,7 +14,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hardwon_reflect.blocks import with_rules
+from hardwon_reflect._lessonfile.managed_block import with_rules
 from scratch import HARDWON, measure, scratch_home
 
 MAX_CPU_RATIO, MAX_MEGABYTES = 10, 300

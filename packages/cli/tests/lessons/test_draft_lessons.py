@@ -14,7 +14,7 @@ from hardwon_cli.lessons.actions import Choices
 from hardwon_cli.lessons.drafts import remember_report, waiting
 from hardwon_cli.lessons.overview import overview
 from hardwon_cli.lessons.places import Place
-from hardwon_reflect.blocks import read_rules
+from hardwon_reflect._lessonfile.managed_block import read_rules
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.hints import read_hints
 from hardwon_reflect.records import HOOK_SETTINGS, Draft, Example, Mistake, Tally

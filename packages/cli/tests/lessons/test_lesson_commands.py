@@ -16,7 +16,7 @@ from hardwon_cli.lessons.actions import Choices
 from hardwon_cli.lessons.overview import overview
 from hardwon_cli.lessons.places import Place
 from hardwon_reflect import placements, shelves
-from hardwon_reflect.blocks import BEGIN, END, read_rules
+from hardwon_reflect._lessonfile.managed_block import BEGIN, END, read_rules
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.journal import FileChanged
 from repositories import commit, git, new_repository

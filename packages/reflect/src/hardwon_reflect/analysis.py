@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts
-from hardwon_reflect._digest import Digest
+from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect.drafts import Drafter, Settled
 from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_reflect.records import Draft, Record

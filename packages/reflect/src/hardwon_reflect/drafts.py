@@ -8,12 +8,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._history import History
-from hardwon_reflect._instructions import Instructions
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.instructions import Instructions
+from hardwon_reflect._drafting.problems import Found, problems, shared_problems
+from hardwon_reflect._drafting.sightings import (
+    Project,
+    Sighting,
+    commonest,
+    draft_id,
+    grouped,
+    mark,
+)
 from hardwon_reflect._kinds import kinds
-from hardwon_reflect._problems import Found, problems, shared_problems
-from hardwon_reflect._sightings import Project, Sighting, commonest, draft_id, grouped, mark
 from hardwon_reflect.mistakes import Footprint, footprint_of, sightings_in, tally
 from hardwon_reflect.phrases import count, times
 from hardwon_reflect.records import HOOK_SETTINGS, Draft, DraftKind, Example, Mistake

@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from hardwon_reflect._lesson_files import MAX_LESSON_BYTES, lesson_files
+from hardwon_reflect._lessonfile.folder import MAX_LESSON_BYTES, lesson_files
 
 
 class Hint(NamedTuple):
@@ -49,7 +49,7 @@ def _read(path: str) -> bytes:
 
 
 def _parse(name: str, content: bytes) -> Hint | None:
-    from hardwon_reflect._layout import ID, VERSION, Layout, flaw_in, plain_verdict
+    from hardwon_reflect._lessonfile.layout import ID, VERSION, Layout, flaw_in, plain_verdict
     from hardwon_reflect._plain_yaml import read_fields, read_items, read_scalar
 
     layout = Layout(content)

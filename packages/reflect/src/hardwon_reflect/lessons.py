@@ -12,9 +12,20 @@ import yaml
 from pydantic import ValidationError, field_validator, model_validator
 
 from hardwon_redact import has_secret
-from hardwon_reflect import _layout
-from hardwon_reflect._layout import CHANGE, HAPPENED, HIDDEN, ID, RULE, VERSION, Layout, unwrapped
-from hardwon_reflect._lesson_files import lesson_files
+from hardwon_reflect._lessonfile.folder import lesson_files
+from hardwon_reflect._lessonfile.layout import (
+    CHANGE,
+    HAPPENED,
+    HIDDEN,
+    ID,
+    RULE,
+    VERSION,
+    Layout,
+    ends_paragraph,
+    flaw_in,
+    plain_verdict,
+    unwrapped,
+)
 from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.records import Example, Mistake, Record, Tally
@@ -123,7 +134,7 @@ def parse(lesson_id: str, content: bytes) -> Lesson:
         "happened": layout.section(HAPPENED),
         "change": layout.section(CHANGE),
         "rule": layout.rule,
-        "verdict": _layout.plain_verdict(str(fields.get("verdict", ""))),
+        "verdict": plain_verdict(str(fields.get("verdict", ""))),
         "mistake": mistake or None,
     }
     try:
@@ -136,7 +147,7 @@ def parse(lesson_id: str, content: bytes) -> Lesson:
 
 def fault_in(text: str) -> str:
     """Why `text` cannot be a rule or a title, or nothing."""
-    return _layout.flaw_in(text) or ("may hold a secret" if has_secret(text) else "")
+    return flaw_in(text) or ("may hold a secret" if has_secret(text) else "")
 
 
 def render(lesson: Lesson, examples: Sequence[Example] = ()) -> bytes:
@@ -241,7 +252,7 @@ def _yaml(value: object) -> str:
 def _paragraph(text: str) -> str:
     """One line that cannot be taken for a heading, a divider, a fence or a conflict marker."""
     line = unwrapped(text)
-    is_markup = line.startswith(("#", "<", ">", "\\")) or _layout.ends_paragraph(line)
+    is_markup = line.startswith(("#", "<", ">", "\\")) or ends_paragraph(line)
     return f"\\{line}" if line and is_markup else line
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._edits import is_edit
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.edits import is_edit
+from hardwon_reflect._drafting.sightings import Sighting, mark
 from hardwon_reflect._fixes.invocations import unversioned
 from hardwon_reflect._kinds import kinds
-from hardwon_reflect._sightings import Sighting, mark
 from hardwon_reflect.records import DraftKind, Mistake, Tally
 from hardwon_transcripts.sessions import Session
 

@@ -5,7 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hardwon_reflect.blocks import DamagedBlock, read_entries, read_rules, with_rules
+from hardwon_reflect._lessonfile.managed_block import (
+    DamagedBlock,
+    read_entries,
+    read_rules,
+    with_rules,
+)
 from hardwon_reflect.changes import Change, read_file, shown
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Lesson

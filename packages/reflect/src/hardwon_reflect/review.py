@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from hardwon_reflect._layout import unwrapped
+from hardwon_reflect._lessonfile.layout import unwrapped
 from hardwon_reflect.changes import Change, Plan, read_file, shown
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import (

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon_reflect._lesson_files import lesson_files
+from hardwon_reflect._lessonfile.folder import lesson_files
 from hardwon_reflect.changes import Change, read_file, shown
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Broken, Lesson, read_lessons

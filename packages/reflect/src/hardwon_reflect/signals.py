@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hardwon_reflect import tuning
-from hardwon_reflect._digest import Digest
+from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect.phrases import compact, count, times
 from hardwon_reflect.records import Record
 from hardwon_transcripts.sessions import Session

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._edits import searches_before_edit
+from hardwon_reflect._drafting.edits import searches_before_edit
 from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_reflect.records import Record
 from hardwon_transcripts.attribution import relative_path

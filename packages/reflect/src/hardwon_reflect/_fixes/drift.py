@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon_reflect._digest import Digest
+from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.rules import Fix
 from hardwon_transcripts.attribution import relative_path

@@ -8,12 +8,19 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.sightings import (
+    Problem,
+    Sighting,
+    by_name,
+    commonest,
+    recurs,
+    session_count,
+)
 from hardwon_reflect._fixes.failures import edges
 from hardwon_reflect._fixes.invocations import invocations
 from hardwon_reflect._fixes.rules import NODE_MANAGERS
-from hardwon_reflect._history import Trigger
-from hardwon_reflect._sightings import Problem, Sighting, by_name, commonest, recurs, session_count
 from hardwon_reflect.records import Record
 from hardwon_transcripts.commands import CHECKS
 from hardwon_transcripts.events import ToolCall

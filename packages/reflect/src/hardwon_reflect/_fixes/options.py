@@ -2,11 +2,11 @@
 
 import re
 
+from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation, is_flag
 from hardwon_reflect._fixes.rules import Fix
-from hardwon_reflect._history import Trigger
-from hardwon_reflect._instructions import term
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.commands import CHECKS
 

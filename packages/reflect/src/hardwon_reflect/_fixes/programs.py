@@ -5,11 +5,11 @@ import re
 from rapidfuzz import fuzz
 
 from hardwon_reflect import tuning
+from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import INTERPRETERS, Invocation, is_flag
 from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
-from hardwon_reflect._history import Trigger
-from hardwon_reflect._instructions import term
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.shell import program_name
 

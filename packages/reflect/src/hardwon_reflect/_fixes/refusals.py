@@ -3,8 +3,8 @@
 import re
 
 from hardwon_redact import has_secret
+from hardwon_reflect._drafting.gate import bypasses
 from hardwon_reflect._fixes.invocations import Invocation, invocations, is_flag, steps
-from hardwon_reflect._gate import bypasses
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.sessions import Session
 from hardwon_transcripts.shell import program_name

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from hardwon_reflect import tuning
-from hardwon_reflect._edits import is_edit, took_effect
+from hardwon_reflect._drafting.edits import is_edit, took_effect
 from hardwon_reflect._fixes import programs, surroundings
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation, invocations

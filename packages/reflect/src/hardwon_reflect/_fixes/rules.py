@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts
+from hardwon_reflect._drafting.history import Trigger
 from hardwon_reflect._fixes.failures import Failure
-from hardwon_reflect._history import Trigger
 
 NODE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
+from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation
 from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
-from hardwon_reflect._history import Trigger
-from hardwon_reflect._instructions import term
 from hardwon_reflect.excerpts import code
 
 _OPENING_CHARS = 800  # such an error comes before any work, or else is the line that was picked

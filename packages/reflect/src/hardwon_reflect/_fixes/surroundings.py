@@ -8,12 +8,12 @@ from rapidfuzz import fuzz
 
 from hardwon_redact import has_secret
 from hardwon_reflect import tuning
+from hardwon_reflect._drafting.gate import gets_around
+from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation, is_flag
 from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
-from hardwon_reflect._gate import gets_around
-from hardwon_reflect._history import Trigger
-from hardwon_reflect._instructions import term
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.sessions import Session

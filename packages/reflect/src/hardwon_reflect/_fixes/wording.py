@@ -5,10 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._fixes.programs import in_place_of, runner_of, through_runner
-from hardwon_reflect._fixes.rules import Fix
-from hardwon_reflect._history import History, Trigger
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.sightings import (
     Name,
     Problem,
     Sighting,
@@ -19,6 +17,8 @@ from hardwon_reflect._sightings import (
     shared,
     spans,
 )
+from hardwon_reflect._fixes.programs import in_place_of, runner_of, through_runner
+from hardwon_reflect._fixes.rules import Fix
 from hardwon_reflect.phrases import listing
 
 

@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from typing import get_args
 
-from hardwon_reflect._sightings import Kind
+from hardwon_reflect._drafting.sightings import Kind
 from hardwon_reflect.records import DraftKind
 
 

@@ -6,9 +6,9 @@ from string import punctuation
 from typing import TypeVar
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._evidence import private_names, without
-from hardwon_reflect._sightings import Name, Sighting, commonest, draft_id
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.evidence import private_names, without
+from hardwon_reflect._drafting.sightings import Name, Sighting, commonest, draft_id
 from hardwon_reflect.records import DraftKind, Example
 from hardwon_transcripts.events import HookReport
 

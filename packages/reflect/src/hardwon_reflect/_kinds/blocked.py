@@ -8,16 +8,12 @@ from typing import Any, NamedTuple
 from rapidfuzz import fuzz, utils
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._evidence import label, private_names, programs, without
-from hardwon_reflect._fixes import refusals
-from hardwon_reflect._fixes.known import Known, known_error, known_problems
-from hardwon_reflect._gate import ONE_OFF, gets_around
-from hardwon_reflect._history import History, Trigger
-from hardwon_reflect._instructions import term
-from hardwon_reflect._kinds._hooks import gist, hook_name, pooled
-from hardwon_reflect._kinds._sentences import advised, as_rule, forbids, is_policy
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.evidence import label, private_names, programs, without
+from hardwon_reflect._drafting.gate import ONE_OFF, gets_around
+from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.sightings import (
     Kind,
     Problem,
     Project,
@@ -29,6 +25,10 @@ from hardwon_reflect._sightings import (
     session_count,
     spans,
 )
+from hardwon_reflect._fixes import refusals
+from hardwon_reflect._fixes.known import Known, known_error, known_problems
+from hardwon_reflect._kinds._hooks import gist, hook_name, pooled
+from hardwon_reflect._kinds._sentences import advised, as_rule, forbids, is_policy
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.attribution import relative_path

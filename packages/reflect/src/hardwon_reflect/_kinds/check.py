@@ -11,11 +11,10 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._fixes.known import Known, known_errors, known_problems
-from hardwon_reflect._history import History
-from hardwon_reflect._instructions import term
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.sightings import (
     Kind,
     Problem,
     Project,
@@ -27,6 +26,7 @@ from hardwon_reflect._sightings import (
     shared,
     spans,
 )
+from hardwon_reflect._fixes.known import Known, known_errors, known_problems
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.records import Record
 from hardwon_transcripts.commands import CHECKS, prints_files

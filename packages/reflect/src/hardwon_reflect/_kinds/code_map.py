@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._edits import is_edit, took_effect
-from hardwon_reflect._sightings import Kind, Problem, Project, Sighting, spans
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.edits import is_edit, took_effect
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting, spans
 from hardwon_reflect.phrases import count, listing
 from hardwon_reflect.records import Example
 from hardwon_transcripts.attribution import relative_path

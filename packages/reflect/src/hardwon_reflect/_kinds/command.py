@@ -8,16 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hardwon_reflect import tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._evidence import label, private_names, without
-from hardwon_reflect._fixes.drift import DRIFT, drifted
-from hardwon_reflect._fixes.failures import Failure
-from hardwon_reflect._fixes.known import Known, hidden_error, known_error, known_problems
-from hardwon_reflect._fixes.retries import Aftermath, follow
-from hardwon_reflect._fixes.rules import symptom
-from hardwon_reflect._fixes.stated import stated
-from hardwon_reflect._fixes.wording import Case, problem_of
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.evidence import label, private_names, without
+from hardwon_reflect._drafting.sightings import (
     Kind,
     Name,
     Problem,
@@ -30,6 +23,13 @@ from hardwon_reflect._sightings import (
     session_count,
     shared,
 )
+from hardwon_reflect._fixes.drift import DRIFT, drifted
+from hardwon_reflect._fixes.failures import Failure
+from hardwon_reflect._fixes.known import Known, hidden_error, known_error, known_problems
+from hardwon_reflect._fixes.retries import Aftermath, follow
+from hardwon_reflect._fixes.rules import symptom
+from hardwon_reflect._fixes.stated import stated
+from hardwon_reflect._fixes.wording import Case, problem_of
 from hardwon_transcripts.commands import CHECKS
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._sightings import Kind, Problem, Project, Sighting
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect.phrases import compact, count
 from hardwon_reflect.records import Example
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._fixes.drift import drifted, missing_paths
-from hardwon_reflect._history import History, Trigger
-from hardwon_reflect._instructions import term
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.sightings import (
     Kind,
     Problem,
     Project,
@@ -23,6 +22,7 @@ from hardwon_reflect._sightings import (
     shared,
     spans,
 )
+from hardwon_reflect._fixes.drift import drifted, missing_paths
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.attribution import relative_path

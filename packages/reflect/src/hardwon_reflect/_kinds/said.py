@@ -12,11 +12,10 @@ from functools import partial
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._history import History, Trigger
-from hardwon_reflect._instructions import term
-from hardwon_reflect._kinds import _sentences
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.sightings import (
     Kind,
     Name,
     Problem,
@@ -26,6 +25,7 @@ from hardwon_reflect._sightings import (
     commonest,
     session_count,
 )
+from hardwon_reflect._kinds import _sentences
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.records import Example
 from hardwon_transcripts.events import ToolCall

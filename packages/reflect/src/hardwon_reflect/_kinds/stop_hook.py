@@ -3,9 +3,17 @@
 from collections.abc import Iterator
 
 from hardwon_reflect import excerpts
-from hardwon_reflect._digest import Digest
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.sightings import (
+    Kind,
+    Name,
+    Problem,
+    Project,
+    Sighting,
+    commonest,
+    spans,
+)
 from hardwon_reflect._kinds._hooks import gist, hook_name, hook_sighting, pooled
-from hardwon_reflect._sightings import Kind, Name, Problem, Project, Sighting, commonest, spans
 
 _QUOTES = 3
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._digest import Digest
-from hardwon_reflect._evidence import label
-from hardwon_reflect._fixes.known import Known, known_error, known_problems
-from hardwon_reflect._instructions import term
-from hardwon_reflect._sightings import (
+from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.evidence import label
+from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.sightings import (
     Kind,
     Problem,
     Project,
@@ -20,6 +19,7 @@ from hardwon_reflect._sightings import (
     shared,
     spans,
 )
+from hardwon_reflect._fixes.known import Known, known_error, known_problems
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.events import ToolCall

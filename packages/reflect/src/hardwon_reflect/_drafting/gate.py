@@ -4,11 +4,11 @@ import re
 
 from hardwon_redact import has_secret
 from hardwon_reflect import tuning
-from hardwon_reflect._evidence import private_names
+from hardwon_reflect._drafting.evidence import private_names
+from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.sightings import Problem
 from hardwon_reflect._fixes.invocations import steps
-from hardwon_reflect._history import History
-from hardwon_reflect._layout import flaw_in
-from hardwon_reflect._sightings import Problem
+from hardwon_reflect._lessonfile.layout import flaw_in
 from hardwon_transcripts.shell import program_name
 
 # These words get past a safeguard. That they worked makes them no advice.

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hardwon_reflect import tuning
-from hardwon_reflect._gate import objection
-from hardwon_reflect._history import History
-from hardwon_reflect._instructions import states
+from hardwon_reflect._drafting.gate import objection
+from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.instructions import states
+from hardwon_reflect._drafting.sightings import Problem, Project, Sighting, grouped
 from hardwon_reflect._kinds import kinds
-from hardwon_reflect._sightings import Problem, Project, Sighting, grouped
 from hardwon_reflect.records import DraftKind
 
 Sightings = Mapping[DraftKind, list[Sighting[Any]]]

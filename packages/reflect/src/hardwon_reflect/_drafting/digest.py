@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from operator import attrgetter
 from typing import TypeVar
 
-from hardwon_reflect import _evidence, tuning
-from hardwon_reflect._edits import searches_before_edit
+from hardwon_reflect import tuning
+from hardwon_reflect._drafting import evidence
+from hardwon_reflect._drafting.edits import searches_before_edit
+from hardwon_reflect._drafting.sightings import Name, Sighting
 from hardwon_reflect._fixes.failures import Failure, failures
-from hardwon_reflect._sightings import Name, Sighting
 from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import HookReport, Prompt, ToolCall
@@ -88,15 +89,15 @@ class Digest:
         """Of a call that went wrong. `about` is a word of the step that did, if it has several."""
         session = self.session
         example = partial(
-            _evidence.example,
+            evidence.example,
             session.id,
             call.id,
-            _evidence.shown(call, session),
-            _evidence.error_of(call, error),
-            _evidence.shown(worked, session, beside=call) if worked else "",
+            evidence.shown(call, session),
+            evidence.error_of(call, error),
+            evidence.shown(worked, session, beside=call) if worked else "",
             about,
         )
-        programs = _evidence.programs(call, worked)
+        programs = evidence.programs(call, worked)
         tokens = self.cost(call.time, call.time)
         where = session.agent, session.id, call.time
         return Sighting(name, detail, *where, example, call.id, 1, tokens, programs, bool(worked))

@@ -4,7 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon_reflect.blocks import BEGIN, END, DamagedBlock, has_marker, read_rules, with_rules
+from hardwon_reflect._lessonfile.managed_block import (
+    BEGIN,
+    END,
+    DamagedBlock,
+    has_marker,
+    read_rules,
+    with_rules,
+)
 
 PNPM = "- Use pnpm. <!-- lesson pnpm -->"
 BLOCK = f"{BEGIN}\n## Lessons from earlier sessions\n\n{PNPM}\n{END}\n"

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._history import History, Trigger
+from hardwon_reflect._drafting.history import History, Trigger
 from hardwon_reflect.records import DraftKind, Example
 
 if TYPE_CHECKING:
-    from hardwon_reflect._digest import Digest
+    from hardwon_reflect._drafting.digest import Digest
 
 Name = tuple[str, ...]
 """Says what went wrong, in words that are the same in every clone. A draft's id is its hash."""

@@ -2,8 +2,8 @@
 
 import re
 
-from hardwon_reflect._lesson_files import MAX_LESSON_BYTES
-from hardwon_reflect.blocks import has_marker
+from hardwon_reflect._lessonfile.folder import MAX_LESSON_BYTES
+from hardwon_reflect._lessonfile.managed_block import has_marker
 from hardwon_reflect.text import BOM, encoding_of, fenced, has_conflict, split_lines
 
 VERSION = 2  # the newest that is read. It differs from 1 only in having more kinds

@@ -1,0 +1,1 @@
+"""What every kind of lesson shares on its way from a session to a draft."""
