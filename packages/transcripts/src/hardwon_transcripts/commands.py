@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from hardwon_transcripts import _file_tools
-from hardwon_transcripts._actions import Action, actions, since_last_edit
-from hardwon_transcripts._launchers import skip_options
+from hardwon_transcripts._commands import file_tools
+from hardwon_transcripts._commands.actions import Action, actions, since_last_edit
+from hardwon_transcripts._commands.launchers import skip_options
 from hardwon_transcripts.events import Category
 
 CHECKS: frozenset[Category] = frozenset({"test", "build", "lint"})
@@ -82,7 +82,7 @@ def syncs_last(command: str) -> bool:
 def prints_files(command: str) -> bool:
     """Whether its output may hold lines of a file, other than a log that it wrote itself."""
     steps = actions(command)
-    logs = {file for action in steps for file in _file_tools.written_files(action.step)}
+    logs = {file for action in steps for file in file_tools.written_files(action.step)}
     prints = False
     for action in steps:
         if action.step.piped and action.category != "other":
@@ -95,12 +95,12 @@ def prints_files(command: str) -> bool:
 
 def patch_paths(patch: str) -> tuple[str, ...]:
     """The files that a unified diff, or a patch in the `apply_patch` format, changes."""
-    return tuple(dict.fromkeys(_file_tools.patch_paths(patch)))
+    return tuple(dict.fromkeys(file_tools.patch_paths(patch)))
 
 
 def _git_words(action: Action) -> list[str]:
     """Git's subcommand and what follows it. Nothing for another program."""
-    start = skip_options(action.arguments, 0, _file_tools.GIT_OPTIONS)
+    start = skip_options(action.arguments, 0, file_tools.GIT_OPTIONS)
     return action.arguments[start:] if action.program == "git" else []
 
 
@@ -122,9 +122,9 @@ def _move(action: Action) -> GitMove:
 
 
 def _prints(action: Action) -> bool:
-    if action.step.captured or _file_tools.written_files(action.step):
+    if action.step.captured or file_tools.written_files(action.step):
         return False
     if action.program == "git":
         return "".join(_git_words(action)[:1]) in ("show", "diff", "log", "blame", "grep")
-    greps = action.category == "search" and action.program in _file_tools.GREPS
+    greps = action.category == "search" and action.program in file_tools.GREPS
     return action.category == "read" or (greps and "-q" not in action.arguments)

@@ -2,10 +2,10 @@
 
 from operator import attrgetter
 
-from hardwon_transcripts import _summaries
-from hardwon_transcripts._actions import Action, actions, since_last_edit
-from hardwon_transcripts._file_tools import GREPS
-from hardwon_transcripts._output import (
+from hardwon_transcripts._commands.actions import Action, actions, since_last_edit
+from hardwon_transcripts._commands.file_tools import GREPS
+from hardwon_transcripts._output import summaries
+from hardwon_transcripts._output.lines import (
     holds_any,
     is_start_up_noise,
     plain_lines,
@@ -101,9 +101,9 @@ def check_verdict(call: ToolCall) -> bool | None:
     passed = (shown and call.exit_code == 0) or _says_passed(steps, category, call.output)
     if _left_running(steps, checks) or call.exit_code in _CANNOT_RUN:
         return None
-    if _never_started(lines) and not passed and _summaries.last_tally(lines) is None:
+    if _never_started(lines) and not passed and summaries.last_tally(lines) is None:
         return None
-    if category == "test" and _summaries.ran_nothing(lines):
+    if category == "test" and summaries.ran_nothing(lines):
         return None
     if _check_failed(checks, call.exit_code, call.output):
         return False
@@ -150,12 +150,12 @@ def _check_failed(checks: list[Action], exit_code: int | None, output: str) -> b
     if exit_code == 0 and not any(action.step.hidden for action in checks):
         # Passing tests print all sorts of things, so only their last words outweigh the code.
         ending = plain_lines(output[-_SUMMARY_CHARS:])[-_SUMMARY_LINES:]
-        return checks[-1].category == "test" and _summaries.ends_in_failure(ending)
+        return checks[-1].category == "test" and summaries.ends_in_failure(ending)
     lines = plain_lines(output)
-    if _summaries.shows_failure(lines):
+    if summaries.shows_failure(lines):
         return True
-    troubled = _summaries.shows_findings(lines) or _crashed(lines) or _never_started(lines)
-    return troubled and not all(_summaries.shows_success(lines, c.category) for c in checks)
+    troubled = summaries.shows_findings(lines) or _crashed(lines) or _never_started(lines)
+    return troubled and not all(summaries.shows_success(lines, c.category) for c in checks)
 
 
 def _says_passed(steps: tuple[Action, ...], category: Category, output: str) -> bool:
@@ -164,7 +164,7 @@ def _says_passed(steps: tuple[Action, ...], category: Category, output: str) -> 
         return False
     echoed = {" ".join(action.arguments) for action in steps if action.program == "echo"}
     lines = [line for line in plain_lines(output) if line not in echoed]
-    return _summaries.shows_success(lines, category)
+    return summaries.shows_success(lines, category)
 
 
 def _leaves_out(action: Action, output: str) -> bool:

@@ -4,9 +4,9 @@ A place is a set of names: folders, a file, a class, a test. It holds every plac
 its names, so `{"api"}` holds `{"api", "test_login"}`, and the empty set is the whole project.
 """
 
-from hardwon_transcripts._actions import Action, actions, since_last_edit
-from hardwon_transcripts._launchers import is_python
-from hardwon_transcripts._output import plain_lines
+from hardwon_transcripts._commands.actions import Action, actions, since_last_edit
+from hardwon_transcripts._commands.launchers import is_python
+from hardwon_transcripts._output.lines import plain_lines
 from hardwon_transcripts.events import ToolCall
 
 Place = frozenset[str]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hardwon_transcripts._actions import Action, actions
+from hardwon_transcripts._commands.actions import Action, actions
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
 from hardwon_transcripts.secret_hints import HINTS, hints_at_secret

@@ -4,7 +4,7 @@ The grammar is that of bash and zsh, read leniently: whatever the text, the pars
 it understood, in linear time. Windows paths keep their backslashes.
 """
 
-from hardwon_transcripts._shell_words import Scanner, simple_words
+from hardwon_transcripts._commands.words import Scanner, simple_words
 
 # Longer commands are nearly always one huge heredoc, so both ends are kept and the middle is not.
 _MAX_CHARS = 50_000

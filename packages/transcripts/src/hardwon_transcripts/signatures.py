@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from hardwon_transcripts._error_lines import best_line, exception_in, reports_pass
-from hardwon_transcripts._output import is_start_up_noise, plain_lines, shell_message, shorten
+from hardwon_transcripts._output.error_lines import best_line, exception_in, reports_pass
+from hardwon_transcripts._output.lines import is_start_up_noise, plain_lines, shell_message, shorten
 
 # Enough to tell errors apart, and too little to be a copy of the output.
 _MAX_CHARS = 120

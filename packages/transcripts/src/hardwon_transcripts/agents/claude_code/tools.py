@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from hardwon_transcripts import calls
-from hardwon_transcripts._output import holds_any
+from hardwon_transcripts._output.lines import holds_any
 from hardwon_transcripts.events import Blocker, Category, ToolCall
 
 SHELLS = ("Bash", "PowerShell")

@@ -3,9 +3,9 @@
 import posixpath
 from functools import lru_cache
 
-from hardwon_transcripts._file_tools import file_use, is_throwaway, written_files
-from hardwon_transcripts._launchers import detaches, launched
-from hardwon_transcripts._runners import purpose
+from hardwon_transcripts._commands.file_tools import file_use, is_throwaway, written_files
+from hardwon_transcripts._commands.launchers import detaches, launched
+from hardwon_transcripts._commands.runners import purpose
 from hardwon_transcripts.events import Category
 from hardwon_transcripts.shell import Step, parse, program_name, script_of
 

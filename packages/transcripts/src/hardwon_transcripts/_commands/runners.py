@@ -1,6 +1,6 @@
 """What the usual development tools are for, by their names and their arguments."""
 
-from hardwon_transcripts._launchers import is_python, skip_options
+from hardwon_transcripts._commands.launchers import is_python, skip_options
 from hardwon_transcripts.events import Category
 from hardwon_transcripts.shell import program_name
 

@@ -1,6 +1,6 @@
 """Reads the verdict that a test runner, a compiler or a linter prints."""
 
-from hardwon_transcripts._output import holds_any
+from hardwon_transcripts._output.lines import holds_any
 from hardwon_transcripts.events import Category
 
 _FAILED_STARTS = (

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from hardwon_transcripts._launchers import is_python, skip_options
-from hardwon_transcripts._output import holds_any
+from hardwon_transcripts._commands.launchers import is_python, skip_options
+from hardwon_transcripts._output.lines import holds_any
 from hardwon_transcripts.events import Category
 from hardwon_transcripts.shell import Step
 

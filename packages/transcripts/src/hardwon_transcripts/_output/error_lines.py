@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from hardwon_transcripts._output import holds_any, is_start_up_noise, shell_message
+from hardwon_transcripts._output.lines import holds_any, is_start_up_noise, shell_message
 
 # How much a line's wording says, from least to most.
 _NOTHING, _VERDICT, _HINT, _PHRASE, _DIAGNOSTIC = range(5)
