@@ -10,8 +10,8 @@ import pytest
 
 import hardwon_redact
 from hardwon_redact import RedactError, Redactor, Rule, find, has_secret, redact, redact_paths
-from hardwon_redact._literals import Literals
-from hardwon_redact._providers import MARKED, PREFIXED
+from hardwon_redact._detectors.providers import MARKED, PREFIXED
+from hardwon_redact._engine.literals import Literals
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_text_that_was_cut_before_it_was_redacted_does_not_leak(fill):
 
 
 def test_no_repeat_in_a_built_in_pattern_is_unbounded():
-    from hardwon_redact._providers import MARKED, PREFIXED
+    from hardwon_redact._detectors.providers import MARKED, PREFIXED
 
     for kind, _, pattern in PREFIXED + MARKED:
         outside_classes = re.sub(r"\\.|\[[^]]*\]|\}\+", "", pattern)

@@ -6,12 +6,12 @@ text first needs it.
 
 TYPE_CHECKING = False  # `typing` takes longer to import than this whole package
 if TYPE_CHECKING:
-    from hardwon_redact._data import redact_data
-    from hardwon_redact._errors import RedactError
-    from hardwon_redact._logs import RedactingFilter
-    from hardwon_redact._redactor import Finding, Redactor
-    from hardwon_redact._rules import Rule
-    from hardwon_redact._stream import redact_stream
+    from hardwon_redact._adapters.data import redact_data
+    from hardwon_redact._adapters.logs import RedactingFilter
+    from hardwon_redact._adapters.stream import redact_stream
+    from hardwon_redact._engine.errors import RedactError
+    from hardwon_redact._engine.redactor import Finding, Redactor
+    from hardwon_redact._engine.rules import Rule
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,41 +31,41 @@ __all__ = [
 
 def redact(text: str) -> str:
     """Replace secrets by `[redacted]`, e-mail addresses by `[email]` and home folders by `~`."""
-    from hardwon_redact._redactor import DEFAULT
+    from hardwon_redact._engine.redactor import DEFAULT
 
     return DEFAULT.redact(text)
 
 
 def has_secret(text: str) -> bool:
     """Whether the text holds a secret. E-mail addresses and home paths do not count."""
-    from hardwon_redact._redactor import DEFAULT
+    from hardwon_redact._engine.redactor import DEFAULT
 
     return DEFAULT.has_secret(text)
 
 
 def find(text: str) -> "list[Finding]":
     """Return the spans that `redact` replaces, in order and without overlaps."""
-    from hardwon_redact._redactor import DEFAULT
+    from hardwon_redact._engine.redactor import DEFAULT
 
     return DEFAULT.find(text)
 
 
 def redact_paths(text: str) -> str:
     """Replace home folders by `~`, and nothing else."""
-    from hardwon_redact._redactor import DEFAULT
+    from hardwon_redact._engine.redactor import DEFAULT
 
     return DEFAULT.redact_paths(text)
 
 
 if not TYPE_CHECKING:  # or a type checker would accept any name at all
     _MODULES = {
-        "Finding": "_redactor",
-        "RedactError": "_errors",
-        "RedactingFilter": "_logs",
-        "Redactor": "_redactor",
-        "Rule": "_rules",
-        "redact_data": "_data",
-        "redact_stream": "_stream",
+        "Finding": "_engine.redactor",
+        "RedactError": "_engine.errors",
+        "RedactingFilter": "_adapters.logs",
+        "Redactor": "_engine.redactor",
+        "Rule": "_engine.rules",
+        "redact_data": "_adapters.data",
+        "redact_stream": "_adapters.stream",
     }
 
     def __getattr__(name):

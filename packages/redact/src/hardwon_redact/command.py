@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hardwon_redact import __version__
-from hardwon_redact._errors import RedactError
-from hardwon_redact._files import STDIN, open_source
-from hardwon_redact._redactor import DEFAULT, Finding
-from hardwon_redact._stream import redact_stream, settle
+from hardwon_redact._adapters.files import STDIN, open_source
+from hardwon_redact._adapters.stream import redact_stream, settle
+from hardwon_redact._engine.errors import RedactError
+from hardwon_redact._engine.redactor import DEFAULT, Finding
 
 __all__ = ["main", "run"]
 

@@ -6,7 +6,7 @@ does not. Importing this module does not load the redactor.
 
 from collections.abc import Collection, Iterable, Iterator
 
-from hardwon_redact._rules import compiled
+from hardwon_redact._engine.rules import compiled
 
 STAND_IN = "known0secret0"  # with a number after it, the redactor takes this for a token
 _DIGITS = "f1e2d3c4b5a69788"  # which make it as long and as irregular as one
@@ -45,7 +45,7 @@ _IN_WORD = r"[A-Za-z0-9](?<![-\\].)(?<!%..)(?<![\d\[]m)\Z"  # unlike a flag, an 
 
 def values_in(text: str) -> set[str]:
     """Return each secret that the redactor finds, as it stands in the text."""
-    from hardwon_redact._redactor import DEFAULT
+    from hardwon_redact._engine.redactor import DEFAULT
 
     found = (text[f.start : f.end] for f in DEFAULT.find(text) if f.is_secret)
     return {value for value in found if len(value) >= SHORTEST and STAND_IN not in value}
@@ -100,8 +100,8 @@ def printed_values(output: str, command: str = "") -> set[str]:
 
 
 def _printed(output: str) -> set[str]:
-    from hardwon_redact._names import PASSWORD, is_attribute, sense_of
-    from hardwon_redact._values import DATA, PROSE, is_secret
+    from hardwon_redact._engine.names import PASSWORD, is_attribute, sense_of
+    from hardwon_redact._engine.values import DATA, PROSE, is_secret
 
     lines = [line.strip(" \t\r\"'") for line in output.strip().split("\n")]
     if len(lines) == 1 and is_secret(lines[0], PASSWORD, DATA) and not set(lines[0]) & set(' "'):
@@ -118,7 +118,7 @@ def _printed(output: str) -> set[str]:
 
 def is_word(value: str) -> bool:
     """Whether it is like `swordfish`, `shop_dev` or `neo4j`, which may mean something else too."""
-    from hardwon_redact._language import is_random
+    from hardwon_redact._engine.randomness import is_random
 
     letters = value.replace("-", "").replace("_", "")
     is_one_case = letters[1:].islower() or letters.isupper()

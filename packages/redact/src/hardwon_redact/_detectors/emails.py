@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from hardwon_redact._literals import word_set
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._view import View
+from hardwon_redact._engine.literals import word_set
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.view import View
 
 _LONGEST_LOCAL = 64
 _REACH = 200  # how much of the line before an address is considered

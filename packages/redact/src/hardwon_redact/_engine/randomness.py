@@ -3,7 +3,7 @@
 from functools import cache
 from itertools import pairwise
 
-from hardwon_redact._literals import word_set
+from hardwon_redact._engine.literals import word_set
 
 # Each letter, and the letters that commonly follow it in English and in identifiers. Nine in ten
 # pairs of a word are among these, against two in ten of a random token.

@@ -2,7 +2,7 @@
 
 A prefix that nothing else uses takes a body of almost any length, so that a token is still found
 when it is cut short or its provider lengthens it. A prefix that could begin a word needs the exact
-body. `_tokens` turns down a match that is words or a placeholder.
+body. `provider_tokens` rejects a match that is words or a placeholder.
 """
 
 # ruff: noqa: E501

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
-from hardwon_redact._errors import RedactError
+from hardwon_redact._engine.errors import RedactError
 
 STDIN = "-"
 _CHUNK = 1 << 16

@@ -1,6 +1,9 @@
 """Judges whether the value of a telling name is a secret."""
 
-from hardwon_redact._language import (
+from hardwon_redact._engine.literals import word_set
+from hardwon_redact._engine.names import KEY, OPAQUE, PASSWORD
+from hardwon_redact._engine.quoting import GROUPS
+from hardwon_redact._engine.randomness import (
     has_digit,
     holds_words,
     is_hex,
@@ -9,10 +12,7 @@ from hardwon_redact._language import (
     is_random,
     words,
 )
-from hardwon_redact._literals import word_set
-from hardwon_redact._names import KEY, OPAQUE, PASSWORD
-from hardwon_redact._rules import compiled
-from hardwon_redact._syntax import GROUPS
+from hardwon_redact._engine.rules import compiled
 
 # What else a value could be, going by the place where it stands.
 DATA = "data"  # nothing else: it is quoted, or in a URL, a flag or an environment variable

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from hardwon_redact._language import is_hex, is_random
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._view import View
+from hardwon_redact._engine.randomness import is_hex, is_random
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.view import View
 
 _EDGE = r"(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?|(Private)-Lines: \d{1,4}"
 _PIECE = r"[A-Za-z0-9/][A-Za-z0-9+/]{0,16384}={0,2}"

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from hardwon_redact._language import words
-from hardwon_redact._literals import word_set
+from hardwon_redact._engine.literals import word_set
+from hardwon_redact._engine.randomness import words
 
 # The senses of a name, which are also the kinds of what is found by it.
 PASSWORD = "password"  # a person may have chosen the value, so it can be anything

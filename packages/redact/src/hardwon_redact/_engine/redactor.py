@@ -4,9 +4,9 @@ import re
 from collections import namedtuple
 from collections.abc import Iterable
 
-from hardwon_redact._detectors import detect, detect_homes, detect_plain_homes
-from hardwon_redact._rules import Rule, Span, apply, compiled
-from hardwon_redact._view import COLOUR, Edit, Rewrite, View
+from hardwon_redact._engine.dispatch import detect, detect_homes, detect_plain_homes
+from hardwon_redact._engine.rules import Rule, Span, apply, compiled
+from hardwon_redact._engine.view import COLOUR, Edit, Rewrite, View
 
 EMAIL, HOME = "email", "home"
 _PERSONAL_MASKS = {EMAIL: "[email]", HOME: "~"}
@@ -162,7 +162,7 @@ def _validated(rule: Rule) -> Rule:
     try:
         compiled(rule.pattern)
     except re.error as error:
-        from hardwon_redact._errors import RedactError
+        from hardwon_redact._engine.errors import RedactError
 
         raise RedactError(f"the pattern of rule {rule.kind!r} is not valid: {error}") from None
     return rule

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon_redact._rules import Span, compiled
+from hardwon_redact._engine.rules import Span, compiled
 
 Edit = tuple[int, int, str]  # start, end, replacement
 

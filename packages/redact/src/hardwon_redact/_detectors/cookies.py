@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hardwon_redact._names import KEY, OPAQUE
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._values import is_secret
-from hardwon_redact._view import View
+from hardwon_redact._engine.names import KEY, OPAQUE
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.values import is_secret
+from hardwon_redact._engine.view import View
 
 _HEADER = r"cookies?(?:\\{0,7}[\"'])?\]?(?: ?[:=,] ?| )\[?(?:\\{0,7}[\"'])?"
 _PAIR = r" ?([\w.%\[\]$-]{1,80})(?:=(\\{0,3}\"(?=\w))?([^\s;\"'\\]{0,4096}+)(?(2)\\{0,3}\"?))?(;?)"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._view import View
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.view import View
 
 _REACH = 400  # how far before its flag a program is looked for
 
@@ -93,10 +93,10 @@ def _command_words(lead: str) -> set[str]:
 
 
 def _secrets(text: str, position: int, style: str) -> list[Span]:
-    from hardwon_redact._cookies import read_cookies
-    from hardwon_redact._names import PASSWORD
-    from hardwon_redact._syntax import read_value
-    from hardwon_redact._values import DATA, PROSE, is_secret
+    from hardwon_redact._detectors.cookies import read_cookies
+    from hardwon_redact._engine.names import PASSWORD
+    from hardwon_redact._engine.quoting import read_value
+    from hardwon_redact._engine.values import DATA, PROSE, is_secret
 
     gap = next((gap for gap in _GAPS if text.startswith(gap, position)), "")
     if style == (_ATTACHED if gap else _BESIDE_USER):
@@ -117,9 +117,9 @@ def _secrets(text: str, position: int, style: str) -> list[Span]:
 
 
 def _after_user(text: str, start: int, end: int) -> list[Span]:
-    from hardwon_redact._names import OPAQUE, PASSWORD
-    from hardwon_redact._syntax import read_value
-    from hardwon_redact._values import is_secret
+    from hardwon_redact._engine.names import OPAQUE, PASSWORD
+    from hardwon_redact._engine.quoting import read_value
+    from hardwon_redact._engine.values import is_secret
 
     value = text[start:end]
     separator = next((mark for mark in ":%," if mark in value), None)

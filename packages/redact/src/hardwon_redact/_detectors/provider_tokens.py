@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from hardwon_redact._language import (
+from hardwon_redact._detectors.providers import MARKED, PREFIXED
+from hardwon_redact._engine.randomness import (
     has_digit,
     holds_words,
     is_hex,
@@ -12,9 +13,8 @@ from hardwon_redact._language import (
     is_placeholder,
     is_random,
 )
-from hardwon_redact._providers import MARKED, PREFIXED
-from hardwon_redact._rules import Rule, Span, apply
-from hardwon_redact._view import DIGITS, LETTERS, View, byte_classes
+from hardwon_redact._engine.rules import Rule, Span, apply
+from hardwon_redact._engine.view import DIGITS, LETTERS, View, byte_classes
 
 _WORD_CLASSES = byte_classes({"x": LETTERS + DIGITS + "_-.+/=~:$%,"})
 _BLOB_CHARACTERS = LETTERS + DIGITS + "+/_-"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._view import View
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.view import View
 
 _REACH = 600  # the longest user part
 
@@ -39,8 +39,8 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
 
 def _matches(pattern: str, text: str, position: int) -> Iterator[Span]:
     if match := compiled(pattern).match(text, position):
-        from hardwon_redact._names import OPAQUE, PASSWORD
-        from hardwon_redact._values import is_secret
+        from hardwon_redact._engine.names import OPAQUE, PASSWORD
+        from hardwon_redact._engine.values import is_secret
 
         value = match[1].replace("/", "-") if pattern is _WITH_SLASH else match[1]  # it is no path
         if is_secret(value, OPAQUE if pattern is _TOKEN_ONLY else PASSWORD):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from hardwon_redact._language import (
+from hardwon_redact._engine.literals import word_set
+from hardwon_redact._engine.randomness import (
     has_digit,
     holds_words,
     is_encoded_text,
@@ -13,9 +14,8 @@ from hardwon_redact._language import (
     is_random,
     words,
 )
-from hardwon_redact._literals import word_set
-from hardwon_redact._rules import Span
-from hardwon_redact._view import DIGITS, LETTERS, View
+from hardwon_redact._engine.rules import Span
+from hardwon_redact._engine.view import DIGITS, LETTERS, View
 
 # The least length of the random part. Most ids are shorter than most tokens.
 _DECLARED = 14  # after a prefix such as acme_live_

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._view import View
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.view import View
 
 _REACH = 1000
 _OPENING = (
@@ -29,8 +29,8 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
 
 def _members(text: str, start: int, end: int, *, is_of_names: bool) -> Iterator[Span]:
     """A list of `secrets` holds their names, as in a Compose file."""
-    from hardwon_redact._names import PASSWORD, is_attribute
-    from hardwon_redact._values import PROSE, is_secret
+    from hardwon_redact._engine.names import PASSWORD, is_attribute
+    from hardwon_redact._engine.values import PROSE, is_secret
 
     for member in compiled(_MEMBER).finditer(text, start, end):
         is_held = not is_attribute(member["key"]) if member["key"] else not is_of_names

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hardwon_redact._errors import RedactError
-from hardwon_redact._names import is_attribute, sense_of, sense_of_members
-from hardwon_redact._redactor import DEFAULT, Finding, Redactor
-from hardwon_redact._values import DATA, PROSE, is_secret
+from hardwon_redact._engine.errors import RedactError
+from hardwon_redact._engine.names import is_attribute, sense_of, sense_of_members
+from hardwon_redact._engine.redactor import DEFAULT, Finding, Redactor
+from hardwon_redact._engine.values import DATA, PROSE, is_secret
 
 
 class _Keys(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from hardwon_redact._names import KEY, OPAQUE, sense_of
-from hardwon_redact._rules import Span
-from hardwon_redact._view import View
+from hardwon_redact._engine.names import KEY, OPAQUE, sense_of
+from hardwon_redact._engine.rules import Span
+from hardwon_redact._engine.view import View
 
 _REACH = 24  # how far from a name its neighbours are looked for
 _SEPARATORS = ("|", "\u2502", "\t", ",")  # of a table's columns
@@ -15,7 +15,7 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
     names = list(_names(view, literals))
     if not names:
         return
-    from hardwon_redact._links import secrets_after
+    from hardwon_redact._detectors.name_value_pairs import secrets_after
 
     done = 0
     for start, end, sense in names:
@@ -34,7 +34,7 @@ def _in_columns(view: View, names: list[Span]) -> Iterator[Span]:
             before.endswith(_SEPARATORS) and after.startswith(("\r", "\n", ")"))
         )
         if is_title and start >= done:
-            from hardwon_redact._tables import read_table
+            from hardwon_redact._detectors.tables import read_table
 
             spans, done = read_table(view, start, end)
             yield from spans

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from hardwon_redact._rules import Rule, Span, apply, compiled
-from hardwon_redact._view import View
+from hardwon_redact._engine.rules import Rule, Span, apply, compiled
+from hardwon_redact._engine.view import View
 
 _QUOTE = r"\\{0,3}[\"']"
 _QUOTED = rf"{_QUOTE}(?P<secret>[^\"'\n\\]{{1,200}}){_QUOTE}"
@@ -15,7 +15,9 @@ _ECHO = r"(?:echo|printf)(?: -n| '%s')? "
 
 def _judge(sense: str, place: str) -> Callable[[str], bool]:
     def check(value: str) -> bool:
-        from hardwon_redact._values import is_secret  # this module is always loaded, that one not
+        from hardwon_redact._engine.values import (
+            is_secret,  # this module is always loaded, that one not
+        )
 
         return is_secret(value, sense, place)
 
@@ -232,9 +234,9 @@ def _lines_with(view: View, literal: str, beyond: int = 0) -> Iterator[tuple[int
 
 def _secret_data(text: str) -> Iterator[Span]:
     """The values of a Kubernetes Secret can have any name. Those of a ConfigMap are not Base64."""
-    from hardwon_redact._language import is_encoded_text
-    from hardwon_redact._names import PASSWORD
-    from hardwon_redact._values import CODE, is_secret
+    from hardwon_redact._engine.names import PASSWORD
+    from hardwon_redact._engine.randomness import is_encoded_text
+    from hardwon_redact._engine.values import CODE, is_secret
 
     for block in compiled(_DATA_BLOCK).finditer(text):
         for match in compiled(_DATA_VALUE).finditer(text, *block.span(3)):

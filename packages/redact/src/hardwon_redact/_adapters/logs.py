@@ -3,9 +3,9 @@
 import logging
 from contextlib import suppress
 
-from hardwon_redact._data import redact_data
-from hardwon_redact._errors import RedactError
-from hardwon_redact._redactor import DEFAULT, Finding, Redactor
+from hardwon_redact._adapters.data import redact_data
+from hardwon_redact._engine.errors import RedactError
+from hardwon_redact._engine.redactor import DEFAULT, Finding, Redactor
 
 _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({})))
 

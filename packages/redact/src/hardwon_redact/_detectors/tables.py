@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon_redact._names import sense_of
-from hardwon_redact._rules import Span, compiled
-from hardwon_redact._values import PROSE, is_secret
-from hardwon_redact._view import View
+from hardwon_redact._engine.names import sense_of
+from hardwon_redact._engine.rules import Span, compiled
+from hardwon_redact._engine.values import PROSE, is_secret
+from hardwon_redact._engine.view import View
 
 _WIDEST = 400  # of a header, on either side of the name
 _REACH = 3000  # rows are followed for no further than a stream remembers

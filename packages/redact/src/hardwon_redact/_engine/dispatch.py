@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from hardwon_redact import _idioms
-from hardwon_redact._literals import Literals
-from hardwon_redact._rules import Span
-from hardwon_redact._view import DIGITS, LETTERS, View, byte_classes
+from hardwon_redact._detectors import unnamed_secrets
+from hardwon_redact._engine.literals import Literals
+from hardwon_redact._engine.rules import Span
+from hardwon_redact._engine.view import DIGITS, LETTERS, View, byte_classes
 
 _RUN = b"x" * 16  # no token is shorter, and few words are as long
 _LONG_RUN = 36  # from here, a run with hardly a digit or a capital is worth a look too
@@ -21,18 +21,18 @@ _HOMES = {"users", "home"}
 # Modules with a function `find(view, literals)`, which gets those of its literals that are there.
 # Where spans overlap, the earlier detector names the kind.
 _BY_LITERAL = {
-    "_private_keys": {"private key", "private-lines"},
-    "_urls": {"://", "@tcp("},
-    "_cookies": {"cookie"},
-    "_flags": {" -", '"-', "'-"},
-    "_settings": {
+    "private_keys": {"private key", "private-lines"},
+    "urls": {"://", "@tcp("},
+    "cookies": {"cookie"},
+    "flags": {" -", '"-', "'-"},
+    "named_secrets": {
         *("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "_pat", "salt"),
         *("pepper", "jwt", "senha", "wachtwoord"),
         *("appid=", "sig=", "signature=", "code="),
     },
-    "_members": {"passwords", "secrets"},
-    "_idioms": _idioms.LITERALS | set(_idioms.TRANSLATIONS),
-    "_homes": _HOMES,
+    "secret_lists": {"passwords", "secrets"},
+    "unnamed_secrets": unnamed_secrets.LITERALS | set(unnamed_secrets.TRANSLATIONS),
+    "homes": _HOMES,
 }
 _LITERALS = Literals(filter(str.isascii, set().union(*_BY_LITERAL.values())))
 
@@ -41,37 +41,37 @@ def detect(view: View) -> list[Span]:
     """Return the spans that the built-in detectors find, which may overlap."""
     spans: list[Span] = []
     if runs := _opaque_runs(view):
-        spans += _detector("_tokens")(view, runs)
+        spans += _detector("provider_tokens")(view, runs)
     present = _LITERALS.within(view.lower)
     if not view.text.isascii():
-        present.update(filter(view.text.__contains__, _idioms.TRANSLATIONS))
+        present.update(filter(view.text.__contains__, unnamed_secrets.TRANSLATIONS))
     if present:
         for module, literals in _BY_LITERAL.items():
             if not present.isdisjoint(literals):
                 spans += _detector(module)(view, present & literals)
     if runs:
-        spans += _detector("_shapes")(view, runs)
+        spans += _detector("unknown_tokens")(view, runs)
     if "@" in view.lower or ("%" in view.lower and "%40" in view.lower):
-        spans += _detector("_emails")(view)
+        spans += _detector("emails")(view)
     return spans
 
 
 def detect_homes(view: View) -> Iterable[Span]:
     present = set(filter(view.lower.__contains__, _HOMES))
-    return _detector("_homes")(view, present) if present else ()
+    return _detector("homes")(view, present) if present else ()
 
 
 def detect_plain_homes(text: str) -> Iterable[Span]:
     if "/home/" not in text and "/Users/" not in text:
         return ()
-    from hardwon_redact._homes import find_plain
+    from hardwon_redact._detectors.homes import find_plain
 
     return find_plain(text)
 
 
 @cache
 def _detector(module: str) -> Callable[..., Iterable[Span]]:
-    loaded = __import__(f"hardwon_redact.{module}", fromlist=["find"])
+    loaded = __import__(f"hardwon_redact._detectors.{module}", fromlist=["find"])
     find: Callable[..., Iterable[Span]] = loaded.find
     return find
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon_redact._private_keys import may_hold_row
-from hardwon_redact._redactor import DEFAULT, Finding, Redactor
+from hardwon_redact._detectors.private_keys import may_hold_row
+from hardwon_redact._engine.redactor import DEFAULT, Finding, Redactor
 
 _CONTEXT = 4096  # text already passed on that is read again: a name may be far above its value
 _MOST_HELD = 1 << 18  # from here, a line that does not end is passed on in parts

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from hardwon_redact._language import has_digit, is_hex, is_mixed_case, words
-from hardwon_redact._literals import word_set
-from hardwon_redact._names import OPAQUE, PASSWORD, sense_of
-from hardwon_redact._rules import compiled
-from hardwon_redact._syntax import GROUPS, LONGEST, read_value
-from hardwon_redact._values import (
+from hardwon_redact._engine.literals import word_set
+from hardwon_redact._engine.names import OPAQUE, PASSWORD, sense_of
+from hardwon_redact._engine.quoting import GROUPS, LONGEST, read_value
+from hardwon_redact._engine.randomness import has_digit, is_hex, is_mixed_case, words
+from hardwon_redact._engine.rules import compiled
+from hardwon_redact._engine.values import (
     CODE,
     DATA,
     PROSE,
@@ -19,7 +19,7 @@ from hardwon_redact._values import (
     is_resource_name,
     is_secret,
 )
-from hardwon_redact._view import View
+from hardwon_redact._engine.view import View
 
 _REACH = 160  # how much of the text before a name is considered
 _FIRST_LOOK = 128  # the rest of a value is read only once it is known to be a secret

@@ -1,6 +1,6 @@
 """Reads one value, quoted or bare, without knowing the language that it is written in."""
 
-from hardwon_redact._rules import compiled
+from hardwon_redact._engine.rules import compiled
 
 LONGEST = 8192
 _MOST_INNER_QUOTES = 8

@@ -1,0 +1,1 @@
+"""Applies the redactor to nested data, log records, streams and files."""

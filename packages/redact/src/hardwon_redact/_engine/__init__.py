@@ -1,0 +1,1 @@
+"""The redactor itself, and what all detectors use to read a text and judge a value."""
