@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from hardwon_cli.live.engine import Engine
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.projects import Checkout
 from hardwon_graph import sessions
 from hardwon_graph.records import AlertKind
 from hardwon_graph.store import Graph

@@ -18,7 +18,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from hardwon_cli.live import projects, storage
+from hardwon_cli import projects
+from hardwon_cli.live import storage
 from hardwon_cli.live.engine import Engine
 from hardwon_graph import summary
 from hardwon_transcripts import calls

@@ -16,7 +16,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from hardwon_cli.live import briefing, projects, storage
+from hardwon_cli import projects
+from hardwon_cli.live import storage
+from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.engine import Engine
 from hardwon_transcripts.events import Event, HookEvent, Marker, Prompt, ToolCall
 from likely_files_chatter import chatty

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardwon_cli.live import listing, recall
+from hardwon_cli.live.recall import listing, retrieval
 from hardwon_graph import filenames, search
 from hardwon_redact import redact
 from hardwon_routing import files
@@ -80,7 +80,7 @@ def walk(stream: Stream, root: Path) -> Iterator[tuple[sqlite3.Connection, int]]
             listing.add(db, task.tree_add)
             filenames.remove(db, map(listing.file_name, task.tree_del))
             yield db, number
-            recall.remember(db, number, redact(task.prompt), task.files)
+            retrieval.remember(db, number, redact(task.prompt), task.files)
             change_tree(root, task.added, task.deleted)
             filenames.remove(db, map(listing.file_name, task.deleted))
         yield db, len(stream.tasks)
@@ -92,7 +92,7 @@ def replay(stream: Stream, others: Sequence[Stream], root: Path) -> Run:
     def note(db: sqlite3.Connection, source: str, prompt: str, right: Sequence[str]) -> None:
         if db is talkative or chance.random() < CHATTY_SHARE:
             prompt = chatty(prompt, chance, fitting=True)
-        if (found := recall.gather(db, redact(prompt), str(root))) and found.candidates:
+        if (found := retrieval.gather(db, redact(prompt), str(root))) and found.candidates:
             rows = file_features(found)
             run.examples.append(Example(source, prompt_features(found), rows, right))
 
@@ -105,7 +105,7 @@ def replay(stream: Stream, others: Sequence[Stream], root: Path) -> Run:
     short, talkative = new_index([]), new_index(stream.tree)
     for whole, number in walk(stream, root):
         if number == len(stream.tasks):
-            run.unrelated.extend(recall.gather(whole, p, str(root)) for p in stream.unrelated)
+            run.unrelated.extend(retrieval.gather(whole, p, str(root)) for p in stream.unrelated)
             break
         if number and number % SHORT_HISTORY == 0:
             short.close()
@@ -114,16 +114,16 @@ def replay(stream: Stream, others: Sequence[Stream], root: Path) -> Run:
                 for count, habit in enumerate(habits(stream.tasks[:number], chance)):
                     if chance.random() < HABIT_EXAMPLES / HABIT_HISTORY:
                         ask(db, habit)
-                    recall.remember(db, count, redact(habit.prompt), habit.files)
+                    retrieval.remember(db, count, redact(habit.prompt), habit.files)
         task = stream.tasks[number]
-        run.tasks.append(recall.gather(whole, redact(task.prompt), str(root)))
+        run.tasks.append(retrieval.gather(whole, redact(task.prompt), str(root)))
         ask(whole, task)
         ask(short, task)
         if chance.random() < TALKATIVE_SHARE:
             ask(talkative, task)
         talk = chatty(task.prompt, chance, fitting=True)
-        recall.remember(talkative, number, redact(talk), task.files)
-        recall.remember(short, number, redact(task.prompt), task.files)
+        retrieval.remember(talkative, number, redact(talk), task.files)
+        retrieval.remember(short, number, redact(task.prompt), task.files)
     short.close()
     talkative.close()
     return run

@@ -19,7 +19,7 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 
-from hardwon_cli.live.projects import graph_path
+from hardwon_cli.projects import graph_path
 from likely_files_scale import History
 from scratch import HARDWON, scratch_home
 

@@ -6,7 +6,8 @@ import uuid
 from itertools import count
 
 from command_line import hardwon
-from hardwon_cli.live import history, projects
+from hardwon_cli import projects
+from hardwon_cli.insights import history
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.storage import open_graph
 from hardwon_transcripts import hooks

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hardwon_graph import backlog, experiences, removal, summary, volumes
-from hardwon_graph._names import hold_names
+from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import LockedGraph, RemovedGraph, UnavailableGraph
 from hardwon_graph.store import Graph, backlog_folder
 
@@ -107,14 +107,14 @@ def test_a_writer_learns_that_its_file_is_gone_and_does_not_harm_the_next(graph,
 @posix
 def test_nothing_is_deleted_while_the_file_is_being_opened(graph, path, monkeypatch):
     monkeypatch.setattr(removal, "WAIT_SECONDS", 0)
-    with hold_names(path, 0), pytest.raises(LockedGraph):
+    with lock_folder(path, 0), pytest.raises(LockedGraph):
         removal.delete(path)
     add_task(graph)
 
 
 @posix
 def test_a_stopped_process_with_the_folders_lock_is_not_waited_for_forever(path):
-    with hold_names(path, 0, to_change=True), pytest.raises(LockedGraph):
+    with lock_folder(path, 0, exclusive=True), pytest.raises(LockedGraph):
         Graph(path, wait=0.01)
 
 

@@ -7,10 +7,12 @@ import pytest
 
 from command_line import hardwon, hardwon_json
 from conversations import Conversation, approved, stored
+from hardwon_cli import projects
 from hardwon_cli.backfill import pacing
 from hardwon_cli.backfill.commits import learn_commits
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import briefing, projects, storage
+from hardwon_cli.live import storage
+from hardwon_cli.live.advice import briefing
 from repositories import commit, git
 
 EXPIRY = "Fix the expiry check for login tokens"

@@ -5,9 +5,10 @@ import pytest
 
 from command_line import hardwon, hardwon_json
 from conversations import PASSED, Conversation, approved, failure, stored
+from hardwon_cli import projects
 from hardwon_cli.backfill import pacing
 from hardwon_cli.backfill.transcripts import replay_sessions
-from hardwon_cli.live import projects, storage
+from hardwon_cli.live import storage
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.lookback.reading import Scope, read
 

@@ -7,7 +7,7 @@ import pytest
 from command_line import HARDWON
 from hardwon_cli.install import actions
 from hardwon_cli.install.agents import AGENTS
-from hardwon_cli.live.projects import locate
+from hardwon_cli.projects import locate
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from command_line import hardwon_json
-from hardwon_cli.live.history import recent_tasks
+from hardwon_cli.insights.history import recent_tasks
 from repositories import commit
 
 INVOICE = "billing/invoice.py"

@@ -11,8 +11,8 @@ from command_line import hardwon, hardwon_json
 from hardwon_cli.doctor import checks
 from hardwon_cli.doctor.findings import Finding
 from hardwon_cli.doctor.trial import try_hooks
-from hardwon_cli.live.projects import approve, graph_path, locate, revoke
 from hardwon_cli.live.storage import open_graph
+from hardwon_cli.projects import approve, graph_path, locate, revoke
 
 CLAUDE_HOOKS = ".claude/settings.local.json"
 

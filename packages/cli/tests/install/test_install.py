@@ -12,7 +12,7 @@ from command_line import HARDWON, hardwon, hardwon_json
 from hardwon_cli.errors import Refusal
 from hardwon_cli.install import jsonc
 from hardwon_cli.install.agents import AGENTS
-from hardwon_cli.live.projects import is_approved
+from hardwon_cli.projects import is_approved
 from repositories import commit, git
 
 CLAUDE_HOOKS = ".claude/settings.local.json"

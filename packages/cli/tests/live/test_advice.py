@@ -6,7 +6,7 @@ import pytest
 
 from command_line import hardwon, hardwon_json
 from conversations import Conversation, approved, stored
-from hardwon_cli.live.status import project_status
+from hardwon_cli.insights.status import project_status
 from hardwon_cli.settings import change_setting
 
 LOGIN = "Fix the login bug where expired tokens are accepted"

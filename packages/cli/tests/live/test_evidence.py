@@ -3,7 +3,7 @@
 import pytest
 
 from conversations import PASSED, Conversation, approved, failure, stored
-from hardwon_cli.live.history import search_experience
+from hardwon_cli.insights.history import search_experience
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 ERROR = "KeyError: 'exp'"

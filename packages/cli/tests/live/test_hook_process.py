@@ -15,8 +15,9 @@ import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
 from conversations import Conversation, HookedConversation, approved, failure, stored
-from hardwon_cli.live import capture, log, projects
-from hardwon_cli.live.projects import graph_path
+from hardwon_cli import log, projects
+from hardwon_cli.hook import capture
+from hardwon_cli.projects import graph_path
 from hardwon_graph import damage, store
 from repositories import new_repository
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from command_line import hardwon, hardwon_json
 from conversations import Conversation, HookedConversation, approved
 from hardwon_cli.live import learning
-from hardwon_cli.live.projects import graph_path
 from hardwon_cli.live.storage import open_graph
+from hardwon_cli.projects import graph_path
 from hardwon_cli.simulation.trial import run_trial
 from repositories import new_repository
 

@@ -7,8 +7,10 @@ import pytest
 
 from command_line import hardwon
 from conversations import Conversation, HookedConversation, approved, stored
-from hardwon_cli.live import projects, reports, secret_marks
+from hardwon_cli import projects
+from hardwon_cli.live import secret_marks
 from hardwon_cli.live.storage import open_graph
+from hardwon_cli.mcp import reports
 from hardwon_graph import filenames
 from hardwon_transcripts.events import HookEvent, Prompt
 from transcripts import Claude

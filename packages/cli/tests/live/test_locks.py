@@ -11,11 +11,15 @@ import pytest
 
 from command_line import hardwon_json
 from conversations import Conversation, HookedConversation, approved, failure, stored
+from hardwon_cli import log, projects
 from hardwon_cli.doctor import database
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import briefing, capture, coaching, history, log, projects, status, storage
+from hardwon_cli.hook import capture
+from hardwon_cli.insights import history, status
+from hardwon_cli.live import storage
+from hardwon_cli.live.advice import briefing, rules
 from hardwon_cli.live.engine import Engine
-from hardwon_cli.live.projects import graph_path
+from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, store, volumes
 from hardwon_transcripts import hooks
 from repositories import new_repository
@@ -152,7 +156,7 @@ def test_a_lock_taken_between_an_event_and_its_advice_costs_only_the_advice(proj
             return recorded
 
         monkeypatch.setattr(Engine, "record_call", then_lock)
-        monkeypatch.setattr(coaching, "rules", lambda *_: "A rule")
+        monkeypatch.setattr(rules, "rules", lambda *_: "A rule")
         assert Captured(project).shell("ls", tool_use_id="") == ""
         assert waiting(project) == b""
     assert stored(project, "SELECT count(*) FROM calls") == [(1,)]

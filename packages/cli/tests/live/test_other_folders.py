@@ -7,7 +7,7 @@ import pytest
 
 from command_line import hardwon
 from conversations import PASSED, HookedConversation, approved, failure, stored
-from hardwon_cli.live import log, projects
+from hardwon_cli import log, projects
 from repositories import new_repository
 
 LOGIN = "Fix the login bug where expired tokens are accepted"

@@ -10,7 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from conversations import PASSED, approved, failure, stored
-from hardwon_cli.live import capture, history, hook, log, storage
+from hardwon_cli import log
+from hardwon_cli.hook import capture, process
+from hardwon_cli.insights import history
+from hardwon_cli.live import storage
 
 PROMPT = "Fix the login bug where expired tokens are accepted"
 STEPS = (("pytest", failure(), 1), ("sed -i s/a/b/ auth.py", "", 0), ("pytest", PASSED, 0))
@@ -21,7 +24,7 @@ def send(agent, payload):
     stdin = io.BytesIO(json.dumps(payload).encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "stdin", io.TextIOWrapper(stdin, encoding="utf-8"))
-        reply = hook.respond([agent])
+        reply = process.respond([agent])
     while capture._left_open:
         capture._left_open.pop().db.close()
     return reply

@@ -5,8 +5,10 @@ import uuid
 import pytest
 
 from conversations import Conversation, approved
+from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import history, projects, reports
+from hardwon_cli.insights import history
+from hardwon_cli.mcp import reports
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 EXPORT = "Add a CSV export to the monthly reports page"

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from command_line import hardwon, hardwon_json
+from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import project_folder
-from hardwon_cli.live import projects
 from hardwon_cli.settings import Settings, change_setting, load_settings
 
 SAMPLES = Path(__file__).parent.parent / "samples"

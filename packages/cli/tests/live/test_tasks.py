@@ -3,8 +3,9 @@
 import pytest
 
 from conversations import PASSED, Conversation, approved, failure, stored
-from hardwon_cli.live import history, learning
-from hardwon_cli.live.status import project_status
+from hardwon_cli.insights import history
+from hardwon_cli.insights.status import project_status
+from hardwon_cli.live import learning
 from hardwon_graph import pruning
 from repositories import commit, git
 

@@ -7,11 +7,11 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
 from command_line import HARDWON
+from hardwon_cli.insights.history import recent_tasks
 from hardwon_cli.live.engine import Engine
-from hardwon_cli.live.history import recent_tasks
-from hardwon_cli.live.projects import approve, is_approved, locate
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.mcp.server import build
+from hardwon_cli.projects import approve, is_approved, locate
 from hardwon_transcripts.hooks import read_hook
 from repositories import commit
 

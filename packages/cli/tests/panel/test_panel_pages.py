@@ -10,7 +10,7 @@ import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
 from conversations import Conversation, approved
-from hardwon_cli.live.log import recent_errors
+from hardwon_cli.log import recent_errors
 from hardwon_cli.lookback import reading
 from hardwon_cli.lookback.reading import Scope
 from hardwon_cli.panel import jobs, server

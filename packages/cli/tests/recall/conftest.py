@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon_cli.live import listing, recall
+from hardwon_cli.live.recall import listing, retrieval
 from hardwon_graph.store import Graph
 
 
@@ -21,11 +21,11 @@ class Memory:
     def learn(self, prompt, *files):
         self.create(*files)
         self.learned += 1
-        recall.remember(self.db, self.learned, prompt, files)
+        retrieval.remember(self.db, self.learned, prompt, files)
         return self.learned
 
     def ask(self, prompt):
-        return recall.recall(self.db, prompt, str(self.folder))
+        return retrieval.recall(self.db, prompt, str(self.folder))
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@ import shutil
 import subprocess
 
 from conversations import Conversation, approved, stored
-from hardwon_cli.live import deadline, ignored, listing
+from hardwon_cli.live import deadline
+from hardwon_cli.live.recall import ignored, listing
 from hardwon_graph import filenames
 from repositories import commit
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hardwon_cli.live import recall
+from hardwon_cli.live.recall import retrieval
 from hardwon_graph import search
 
 EXPIRY = "Fix the expiry check for login tokens"
@@ -45,7 +45,7 @@ def test_a_prompt_keeps_matching_however_often_it_is_repeated(memory, monkeypatc
     found = memory.ask(EXPIRY + ending)
 
     assert found.files == ("src/auth.py",)
-    newest_first = range(latest, latest - recall.NEIGHBOURS, -1)
+    newest_first = range(latest, latest - retrieval.NEIGHBOURS, -1)
     assert [match.experience for match in found.similar][:30] == [*newest_first][:30]
     assert found.similar[0].similarity > 0.5
 
@@ -115,7 +115,7 @@ def test_learning_an_experience_again_replaces_it(memory):
     experience = memory.learn(EXPIRY, "src/wrong.py")
     memory.create("src/auth.py")
 
-    recall.remember(memory.db, experience, EXPIRY, ["src/auth.py"])
+    retrieval.remember(memory.db, experience, EXPIRY, ["src/auth.py"])
 
     assert memory.ask(EXPIRY) == (((experience, 1.0),), ("src/auth.py",))
 
@@ -124,8 +124,8 @@ def test_a_search_needs_only_one_word(memory):
     webhook = memory.learn("Verify the webhook signature before parsing the body")
     memory.learn(EXPIRY)
 
-    assert [match.experience for match in recall.similar(memory.db, "webhooks", 5)] == [webhook]
-    assert recall.similar(memory.db, "the of and", 5) == ()
+    assert [match.experience for match in retrieval.similar(memory.db, "webhooks", 5)] == [webhook]
+    assert retrieval.similar(memory.db, "the of and", 5) == ()
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)

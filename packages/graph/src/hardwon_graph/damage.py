@@ -5,7 +5,7 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 
-from hardwon_graph._names import hold_names
+from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import DamagedGraph, GraphError, NewerGraph, UnavailableGraph
 from hardwon_graph.store import WAIT_SECONDS, Graph, inode
 
@@ -39,7 +39,7 @@ def set_aside(path: str, damaged: int | None, wait: float = WAIT_SECONDS) -> str
             if damaged is None or inode(path) != damaged:
                 return None
             aside = f"{path}.corrupt-{time.strftime('%Y%m%d-%H%M%S')}-{damaged}"
-            with hold_names(path, wait, to_change=True):
+            with lock_folder(path, wait, exclusive=True):
                 for suffix in ("-wal", "-shm", ""):  # the log first, or a new file would adopt it
                     with suppress(FileNotFoundError):
                         os.rename(path + suffix, aside + suffix)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from hardwon_graph import backlog
-from hardwon_graph._names import hold_names
+from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import LockedGraph
 from hardwon_graph.store import WAIT_SECONDS, Graph
 
@@ -17,7 +17,7 @@ def delete(path: str) -> bool:
     folder, stem = os.path.split(os.path.abspath(path))
     if not os.path.isdir(folder):
         return False
-    with hold_names(path, WAIT_SECONDS, to_change=True):
+    with lock_folder(path, WAIT_SECONDS, exclusive=True):
         names = [name for name in os.listdir(folder) if name.startswith(stem)]
         waited = backlog.clear(path)
         for name in sorted(names, reverse=True):  # the log first, or a new file would adopt it
@@ -30,7 +30,7 @@ def move(old: str, new: str) -> None:
     """Move a graph to another folder. Raises `LockedGraph` if it is in use, or has a backlog."""
     with Graph(old) as graph:  # so that the one file holds it all
         busy = graph.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-    with hold_names(old, WAIT_SECONDS, to_change=True):
+    with lock_folder(old, WAIT_SECONDS, exclusive=True):
         # The last process to close a graph deletes its log.
         if busy or backlog.size(old) or os.path.exists(f"{old}-wal"):
             raise LockedGraph(f"{old} is in use")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
-from hardwon_graph._names import hold_names
+from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import (
     DamagedGraph,
     GraphError,
@@ -55,7 +55,7 @@ class Graph:
         self.path = os.fspath(path)
         self._wait = WAIT_SECONDS if wait is None else wait
         self._inode: int | None = None
-        with hold_names(self.path, self._wait), self.translating():
+        with lock_folder(self.path, self._wait), self.translating():
             try:
                 self._open(log=True)
             except sqlite3.OperationalError as error:
@@ -72,7 +72,7 @@ class Graph:
             raise self._translate(error) from error
 
     def close(self) -> None:
-        with suppress(LockedGraph), hold_names(self.path, self._wait):
+        with suppress(LockedGraph), lock_folder(self.path, self._wait):
             self.db.close()
         self.db.close()  # even without the folder's lock
 

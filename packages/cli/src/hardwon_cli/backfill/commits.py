@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from hardwon_cli.backfill.git_log import Commit, count_commits, read_commits
 from hardwon_cli.backfill.pacing import Pacer
-from hardwon_cli.live import learning, listing
+from hardwon_cli.live import learning
+from hardwon_cli.live.recall import listing
 from hardwon_graph import experiences, filenames, pruning, search
 from hardwon_graph.store import Graph
 from hardwon_routing.words import terms

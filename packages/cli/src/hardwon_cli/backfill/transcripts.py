@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hardwon_cli.backfill.pacing import Pacer
-from hardwon_cli.live import listing
 from hardwon_cli.live.engine import Engine, session_key
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.live.recall import listing
+from hardwon_cli.projects import Checkout
 from hardwon_graph import calls, experiences, sessions
 from hardwon_graph.store import Graph
 from hardwon_reflect.known_secrets import mask_secrets

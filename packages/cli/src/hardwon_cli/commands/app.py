@@ -135,7 +135,7 @@ def _drop_output() -> None:
 
 
 def _report_bug(error: Exception) -> None:
-    from hardwon_cli.live.log import log_error, log_path
+    from hardwon_cli.log import log_error, log_path
 
     if os.environ.get("HARDWON_DEBUG"):
         raise error

@@ -25,7 +25,8 @@ def approve(
 
     Example: hardwon approve
     """
-    from hardwon_cli.live import projects, storage
+    from hardwon_cli import projects
+    from hardwon_cli.live import storage
 
     project = projects.locate(os.getcwd()).project
     if moved_from:
@@ -51,7 +52,7 @@ def revoke(as_json: AsJson = False) -> None:
 
     Example: hardwon revoke
     """
-    from hardwon_cli.live import projects
+    from hardwon_cli import projects
 
     project = projects.locate(os.getcwd()).project
     changed = projects.revoke(project)
@@ -73,7 +74,8 @@ def forget(
 
     Example: hardwon forget --yes
     """
-    from hardwon_cli.live import projects, storage
+    from hardwon_cli import projects
+    from hardwon_cli.live import storage
 
     project = projects.locate(os.getcwd()).project
     if not yes:

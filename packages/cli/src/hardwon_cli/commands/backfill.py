@@ -13,8 +13,8 @@ from hardwon_cli.errors import Refusal
 from hardwon_reflect.phrases import count, listing
 
 if TYPE_CHECKING:
-    from hardwon_cli.live.projects import Checkout
     from hardwon_cli.lookback.reading import Scope
+    from hardwon_cli.projects import Checkout
     from hardwon_graph.store import Graph
     from hardwon_transcripts.sessions import Session
 
@@ -51,13 +51,15 @@ def backfill(
 
     Example: hardwon backfill --git --limit 2000
     """
-    from hardwon_cli.live import hook, projects, storage
+    from hardwon_cli import projects
+    from hardwon_cli.hook import process
+    from hardwon_cli.live import storage
 
     if git and (transcripts or codex_home):
         raise typer.BadParameter("it reads no transcripts.", param_hint="--git")
     checkout = projects.locate(os.getcwd())
     projects.require_approval(checkout.project)
-    if hook.is_disabled():
+    if process.is_disabled():
         raise Refusal("HARDWON_DISABLE stops all capture. Unset it to backfill.")
     if done := storage.set_aside_if_damaged(checkout.project):
         warn(done)

@@ -20,7 +20,8 @@ def context(
 
     Example: hardwon context "Fix the expiry check for login tokens"
     """
-    from hardwon_cli.live import briefing, projects
+    from hardwon_cli import projects
+    from hardwon_cli.live.advice import briefing
     from hardwon_routing.prompts import starts_task
     from hardwon_routing.wording import Briefing
 

@@ -22,8 +22,8 @@ def doctor(as_json: AsJson = False) -> None:
     Example: hardwon doctor
     """
     from hardwon_cli.doctor.checks import examine, local_time
-    from hardwon_cli.live.log import log_path, recent_errors
-    from hardwon_cli.live.projects import locate
+    from hardwon_cli.log import log_path, recent_errors
+    from hardwon_cli.projects import locate
 
     findings = examine(locate(os.getcwd()))
     errors = recent_errors(SHOWN_ERRORS)

@@ -19,6 +19,6 @@ def hook(
 
     Example: hardwon hook claude-code < payload.json
     """
-    from hardwon_cli.live.hook import run_hook
+    from hardwon_cli.hook.process import run_hook
 
     run_hook([agent, event])

@@ -39,7 +39,7 @@ def install(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False) -
     Example: hardwon install claude-code
     """
     from hardwon_cli.install import actions
-    from hardwon_cli.live.projects import locate
+    from hardwon_cli.projects import locate
 
     agent, checkout = _agent(name), locate(os.getcwd())
     result = actions.install(agent, checkout, dry_run=dry_run)
@@ -67,7 +67,7 @@ def uninstall(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False)
     Example: hardwon uninstall claude-code
     """
     from hardwon_cli.install import actions
-    from hardwon_cli.live.projects import is_approved, locate
+    from hardwon_cli.projects import is_approved, locate
 
     agent, checkout = _agent(name), locate(os.getcwd())
     result = actions.uninstall(agent, checkout, dry_run=dry_run)

@@ -28,8 +28,8 @@ def status(
 
     Example: hardwon status --all
     """
-    from hardwon_cli.live.projects import locate
-    from hardwon_cli.live.status import machine_status, project_status
+    from hardwon_cli.insights.status import machine_status, project_status
+    from hardwon_cli.projects import locate
 
     report = machine_status() if everywhere else project_status(locate(os.getcwd()).project)
     for skipped in report.get("skipped", ()):

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from hardwon_cli import projects
 from hardwon_cli.demo import story
 from hardwon_cli.demo.recorder import record
 from hardwon_cli.lessons import actions
 from hardwon_cli.lessons.overview import Overview, TranscriptReader, overview
 from hardwon_cli.lessons.places import Place
-from hardwon_cli.live import briefing, projects
+from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.lookback.reading import Scope, read

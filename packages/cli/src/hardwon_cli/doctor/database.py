@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon_cli.doctor.findings import UPGRADE, Finding
-from hardwon_cli.live.projects import graph_path
+from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, damage
 from hardwon_graph.errors import DamagedGraph, GraphError, LockedGraph, NewerGraph
 from hardwon_graph.store import Graph

@@ -7,7 +7,7 @@ from hardwon_cli.install.agent import Agent, Site
 from hardwon_cli.install.plans import plan_install, plan_uninstall
 from hardwon_cli.install.program import is_on_lasting_path, path_advice
 from hardwon_cli.lessons.journals import journal_for
-from hardwon_cli.live.projects import Checkout, approve, is_approved
+from hardwon_cli.projects import Checkout, approve, is_approved
 from hardwon_reflect.changes import Plan, read_file, shown
 from hardwon_reflect.journal import Journal
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hardwon_cli.install.parts import Part, decode
 from hardwon_cli.install.program import NAME
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.projects import Checkout
 from hardwon_reflect.changes import Plan, read_file
 from hardwon_reflect.errors import ReflectError
 

@@ -1,1 +1,1 @@
-"""The live loop: hooks, the engine behind them, and what the commands ask of the graph."""
+"""The live loop: the engine that records events, and the advice that it gives."""

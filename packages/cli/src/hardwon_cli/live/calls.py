@@ -2,7 +2,7 @@
 
 import os
 
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.projects import Checkout
 from hardwon_graph.calls import fingerprint
 from hardwon_graph.records import Call
 from hardwon_graph.store import Graph

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.projects import Checkout
 from hardwon_graph import calls, sessions
 from hardwon_graph.records import Call, Execution, Origin, Session
 from hardwon_graph.store import Graph
@@ -111,7 +111,7 @@ class Engine:
     def _list_files(self, *, anew: bool) -> None:
         """Not in a transaction, such as the backlog's: every other hook would wait for it."""
         if self._origin == "live" and not self._graph.db.in_transaction:
-            from hardwon_cli.live.listing import refresh_files
+            from hardwon_cli.live.recall.listing import refresh_files
             from hardwon_graph.filenames import listing
 
             with self._graph.if_free():
@@ -119,7 +119,8 @@ class Engine:
                     refresh_files(self._graph.db, self._checkout.tree, patient=True)
 
     def _on_prompt(self, source: HookEvent, time: float, text: str, can_speak: bool) -> str:
-        from hardwon_cli.live import briefing, learning
+        from hardwon_cli.live import learning
+        from hardwon_cli.live.advice import briefing
         from hardwon_graph import experiences
         from hardwon_routing.prompts import starts_task
 
@@ -165,24 +166,24 @@ class Engine:
         return "\n\n".join(filter(None, advice))
 
     def _advise(self, source: HookEvent, execution: Execution, call: Call, error: str) -> list[str]:
-        from hardwon_cli.live import coaching
+        from hardwon_cli.live.advice import rules
 
         graph, checkout = self._graph, self._checkout
         if execution.held_out:
             return []
         with graph.if_free(), graph.transaction():
             context = "" if call.subagent else self._take_context(execution)
-            rules = coaching.rules(graph, checkout, source, execution, error)
-            trouble = coaching.watch(graph, execution, call)
+            said = rules.rules(graph, checkout, source, execution, error)
+            trouble = rules.watch(graph, execution, call)
             if trouble and self._settings.alerts:
-                return [context, rules, coaching.alert(graph, checkout, execution, trouble)]
-            return [context, rules]
+                return [context, said, rules.alert(graph, checkout, execution, trouble)]
+            return [context, said]
         return []
 
     def _on_compaction(self, source: HookEvent) -> None:
         if self._origin != "live":
             return
-        from hardwon_cli.live import briefing
+        from hardwon_cli.live.advice import briefing
 
         with self._graph.transaction():
             session = self._session(source)
@@ -280,7 +281,7 @@ class Engine:
         try:
             return self._given_settings or load_settings()
         except Refusal as error:  # a slip in the file is no reason to stop recording
-            from hardwon_cli.live.log import log_error
+            from hardwon_cli.log import log_error
 
             log_error("hook", error)
             return Settings()

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from hardwon_cli.live import deadline, ignored, recall
+from hardwon_cli.live import deadline
+from hardwon_cli.live.recall import ignored, retrieval
 from hardwon_graph import calls, experiences, pruning, sessions
 from hardwon_graph.experiences import Experience
 from hardwon_graph.records import Execution
@@ -61,7 +62,7 @@ def settle(graph: Graph, tree: str, execution: Execution) -> None:
         regret = paths.regret(experience, experiences.candidates_of(graph, task.id))
         lessons = outcomes.draw_lessons(experience, fixes)
         experiences.put_experience(graph, experience._replace(regret=regret), lessons)
-        recall.remember(graph.db, task.id, task.prompt, experience.files)
+        retrieval.remember(graph.db, task.id, task.prompt, experience.files)
     sessions.update_execution(graph, execution, settled=True)
 
 
@@ -75,11 +76,11 @@ def learn_commit(
             return None
         task = experiences.add_task(graph, message, time, "git", commit)
         experiences.put_experience(graph, Experience(*task, files=tuple(files)))
-        recall.remember(graph.db, task.id, task.prompt, files)
+        retrieval.remember(graph.db, task.id, task.prompt, files)
     return task.id
 
 
 def prune(graph: Graph, at_most: int = -1) -> None:
     with graph.transaction():
         for task in pruning.prune(graph, at_most):
-            recall.forget(graph.db, task)
+            retrieval.forget(graph.db, task)

@@ -7,7 +7,7 @@ error, and is too little to say what it was.
 
 import os
 
-from hardwon_cli.live.projects import graph_path
+from hardwon_cli.projects import graph_path
 from hardwon_graph.calls import fingerprint
 from hardwon_transcripts.events import Event, HookEvent, Prompt, ToolCall
 from hardwon_transcripts.secret_hints import hints_at_secret, is_settings_file

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import make_private_folder
-from hardwon_cli.live import projects
-from hardwon_cli.live.projects import graph_path
+from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, damage
 from hardwon_graph.errors import DamagedGraph, GraphError, RemovedGraph, UnavailableGraph
 from hardwon_graph.store import WAIT_SECONDS, Graph, inode

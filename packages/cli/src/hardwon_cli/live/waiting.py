@@ -10,7 +10,7 @@ from typing import Any
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live.engine import Engine
-from hardwon_cli.live.projects import Checkout, graph_path
+from hardwon_cli.projects import Checkout, graph_path
 from hardwon_graph import backlog, calls
 from hardwon_graph.errors import DamagedGraph, UnavailableGraph
 from hardwon_graph.records import Call
@@ -73,7 +73,7 @@ def _write(graph: Graph, engine: Engine, entry: bytes) -> None:
     except (DamagedGraph, UnavailableGraph):
         raise
     except Exception as error:
-        from hardwon_cli.live.log import log_error
+        from hardwon_cli.log import log_error
 
         log_error("an event that was put aside", error)
 

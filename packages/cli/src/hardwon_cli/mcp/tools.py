@@ -5,10 +5,12 @@ from typing import Annotated, Any, NamedTuple
 from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from pydantic import BaseModel, Field, StrictBool, StringConstraints
 
+from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import history, projects, reports
-from hardwon_cli.live.hook import is_disabled
-from hardwon_cli.live.status import project_status
+from hardwon_cli.hook.process import is_disabled
+from hardwon_cli.insights import history
+from hardwon_cli.insights.status import project_status
+from hardwon_cli.mcp import reports
 from hardwon_graph.records import Outcome, Strategy
 from hardwon_redact import redact_data
 

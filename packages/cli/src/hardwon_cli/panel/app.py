@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
-from hardwon_cli.live.log import log_error, log_path
+from hardwon_cli.log import log_error, log_path
 from hardwon_cli.panel.assets import asset_routes
 from hardwon_cli.panel.guard import Guard
 from hardwon_cli.panel.pages import decisions, experience, reflect, review, session, settings, usage

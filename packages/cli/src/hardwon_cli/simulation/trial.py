@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from hardwon_cli.insights.status import comparable
 from hardwon_cli.live.engine import Engine
-from hardwon_cli.live.projects import Checkout
-from hardwon_cli.live.status import comparable
+from hardwon_cli.projects import Checkout
 from hardwon_cli.settings import Settings
 from hardwon_cli.simulation.agent import Agent, Episode
 from hardwon_cli.simulation.assumptions import BEHAVIOUR, CAVEAT, FAMILIES, OTHER_FILES

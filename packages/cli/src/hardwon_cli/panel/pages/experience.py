@@ -1,11 +1,11 @@
 """Experience: what the live loop has recorded, and whether it is helping."""
 
-from hardwon_cli.live.history import recent_tasks
-from hardwon_cli.live.projects import locate
-from hardwon_cli.live.status import machine_status, project_status
+from hardwon_cli.insights.history import recent_tasks
+from hardwon_cli.insights.status import machine_status, project_status
 from hardwon_cli.panel import charts
 from hardwon_cli.panel.replies import Fields, Page
 from hardwon_cli.panel.state import Panel
+from hardwon_cli.projects import locate
 
 TASKS_SHOWN = 20
 

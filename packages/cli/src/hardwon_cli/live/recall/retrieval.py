@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hardwon_cli.live import listing
-from hardwon_cli.live.fixes import is_nameable
+from hardwon_cli.live.recall import listing
+from hardwon_cli.live.recall.fixes import is_nameable
 from hardwon_graph import filenames, search
 from hardwon_routing import relevance
 from hardwon_routing.features import Evidence

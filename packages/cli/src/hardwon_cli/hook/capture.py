@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live.engine import Engine
-from hardwon_cli.live.projects import Checkout, graph_path, locate, read_approval
+from hardwon_cli.projects import Checkout, graph_path, locate, read_approval
 from hardwon_graph.errors import (
     DamagedGraph,
     LockedGraph,
@@ -147,7 +147,7 @@ def _is_damaged(path: str) -> bool:
 
 
 def _log(error: Exception) -> None:
-    from hardwon_cli.live.log import log_error
+    from hardwon_cli.log import log_error
 
     with suppress(OSError):  # a full disk takes the log with it
         log_error("hook", error)

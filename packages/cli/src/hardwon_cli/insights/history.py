@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import briefing, learning, recall
+from hardwon_cli.live import learning
+from hardwon_cli.live.advice import briefing
+from hardwon_cli.live.recall import retrieval
 from hardwon_cli.live.storage import open_graph
 from hardwon_graph import contexts, experiences, nodes, sessions
 from hardwon_graph.experiences import Candidate
@@ -37,10 +39,10 @@ def search_experience(project: str, query: str, limit: int = 5) -> list[dict[str
     """The past tasks most like `query`, then those with it in a file's path or an error."""
     with open_graph(project) as graph:
         masked = experiences.mask_prompt(query)
-        found = dict(recall.similar(graph.db, masked, limit))
+        found = dict(retrieval.similar(graph.db, masked, limit))
         for number in experiences.mentioning(graph, error_signature(masked) or masked, limit):
             found.setdefault(number, 0.0)
-        matches = [recall.Match(*match) for match in found.items()][:limit]
+        matches = [retrieval.Match(*match) for match in found.items()][:limit]
         return [
             {
                 "id": f"experience:{experience.id}",

@@ -15,7 +15,7 @@ _RETRY_SECONDS = 0.002
 
 
 @contextmanager
-def hold_names(path: str, wait: float, *, to_change: bool = False) -> Iterator[None]:
+def lock_folder(path: str, wait: float, *, exclusive: bool = False) -> Iterator[None]:
     """Lock the folder of `path`, where that can be done. Only a change needs it to itself."""
     folder = None
     try:
@@ -23,7 +23,7 @@ def hold_names(path: str, wait: float, *, to_change: bool = False) -> Iterator[N
             import fcntl
 
             deadline = time.monotonic() + wait
-            kind = fcntl.LOCK_EX if to_change else fcntl.LOCK_SH
+            kind = fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH
             with suppress(OSError):  # opening the file will name the cause, if there is one
                 folder = os.open(os.path.dirname(path) or ".", os.O_RDONLY | os.O_DIRECTORY)
                 while True:

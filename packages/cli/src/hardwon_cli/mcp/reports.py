@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import briefing, learning
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.live import learning
+from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.secret_marks import mask_marked
 from hardwon_cli.live.storage import open_graph
+from hardwon_cli.projects import Checkout
 from hardwon_cli.settings import Settings
 from hardwon_graph import calls, experiences, sessions
 from hardwon_graph.records import Execution, Outcome, Strategy

@@ -7,7 +7,7 @@ import os
 from typing import TYPE_CHECKING
 
 from hardwon_cli.home import home_folder
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.projects import Checkout
 from hardwon_graph import calls, sessions
 from hardwon_graph.records import Alert, Call, Execution
 from hardwon_graph.store import Graph
@@ -56,7 +56,7 @@ def watch(graph: Graph, execution: Execution, call: Call) -> alerts.Trouble | No
 
 def alert(graph: Graph, checkout: Checkout, execution: Execution, trouble: alerts.Trouble) -> str:
     """Word an alert, and record it."""
-    from hardwon_cli.live.fixes import known_fix
+    from hardwon_cli.live.recall.fixes import known_fix
     from hardwon_graph.experiences import candidates_of
     from hardwon_routing.outcomes import infer_strategy
     from hardwon_routing.wording import alert_text

@@ -63,7 +63,7 @@ def _handle(agent: str, event: str, payload: object) -> tuple[str, str]:
     """The context for the model, and the notice for the user."""
     import time
 
-    from hardwon_cli.live import projects
+    from hardwon_cli import projects
     from hardwon_transcripts import hooks
 
     if agent not in hooks.AGENTS:
@@ -74,7 +74,7 @@ def _handle(agent: str, event: str, payload: object) -> tuple[str, str]:
     checkout = next(approved, None) or projects.locate(folder)
     approval = projects.read_approval(checkout.project)
     if approval is None and (outer := projects.approved_around(checkout)):
-        from hardwon_cli.live.capture import knows_session
+        from hardwon_cli.hook.capture import knows_session
 
         # An agent that steps into a submodule is still at work on the task that it began outside.
         if knows_session(outer, hooks.read_hook(agent, event, payload)):
@@ -82,7 +82,7 @@ def _handle(agent: str, event: str, payload: object) -> tuple[str, str]:
     start = os.environ.get("CLAUDE_PROJECT_DIR", "")  # where a Claude Code session began
     moved = not roots and start not in ("", folder, checkout.tree)
     if moved and (left := projects.approved_beside(checkout, start)):
-        from hardwon_cli.live.capture import follow
+        from hardwon_cli.hook.capture import follow
         from hardwon_cli.live.secret_marks import screen
 
         follow(left, screen(left.project, hooks.read_hook(agent, event, payload)))
@@ -91,7 +91,7 @@ def _handle(agent: str, event: str, payload: object) -> tuple[str, str]:
         return "", NOTICE if shown and projects.claim_notice(checkout.project, time.time()) else ""
     if not approval.approved or not (events := hooks.read_hook(agent, event, payload)):
         return "", ""
-    from hardwon_cli.live.capture import capture, is_elsewhere
+    from hardwon_cli.hook.capture import capture, is_elsewhere
     from hardwon_cli.live.secret_marks import screen
 
     events = screen(checkout.project, events)
@@ -103,7 +103,7 @@ def _handle(agent: str, event: str, payload: object) -> tuple[str, str]:
 def _log(where: str, error: Exception) -> None:
     from contextlib import suppress
 
-    from hardwon_cli.live.log import log_error
+    from hardwon_cli.log import log_error
 
     with suppress(OSError):  # a full disk takes the log with it
         log_error(where, error)

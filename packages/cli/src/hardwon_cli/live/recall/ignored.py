@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Collection
 
-from hardwon_cli.live.listing import git_seconds
+from hardwon_cli.live.recall.listing import git_seconds
 from hardwon_graph import filenames
 
 _SECRET_NAMES = (".netrc", ".pypirc", ".pgpass", "credentials", "credentials.json")

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Collection, Iterable, Sequence
 
-from hardwon_cli.live import learning, listing, recall
-from hardwon_cli.live.fixes import still_true
-from hardwon_cli.live.projects import Checkout
+from hardwon_cli.live import learning
+from hardwon_cli.live.recall import listing, retrieval
+from hardwon_cli.live.recall.fixes import still_true
 from hardwon_cli.live.storage import open_graph
+from hardwon_cli.projects import Checkout
 from hardwon_cli.settings import Settings, load_settings
 from hardwon_graph import contexts, experiences, sessions
 from hardwon_graph.experiences import Candidate
@@ -56,7 +57,7 @@ def preview(checkout: Checkout, task: str, *, own: int | None = None) -> Briefin
             return _prepare(graph, checkout.tree, experiences.mask_prompt(task), own=own)[1]
 
 
-def load_similar(graph: Graph, matches: Iterable[recall.Match]) -> list[Similar]:
+def load_similar(graph: Graph, matches: Iterable[retrieval.Match]) -> list[Similar]:
     similarity = dict(matches)
     found = experiences.get_experiences(graph, list(similarity))
     return [Similar(experience, similarity[experience.id]) for experience in found]
@@ -65,7 +66,7 @@ def load_similar(graph: Graph, matches: Iterable[recall.Match]) -> list[Similar]
 def _prepare(
     graph: Graph, tree: str, prompt: str, told: Collection[str] = (), own: int | None = None
 ) -> tuple[Sequence[Candidate], Briefing]:
-    found = recall.recall(graph.db, prompt, tree)
+    found = retrieval.recall(graph.db, prompt, tree)
     similar = load_similar(graph, (match for match in found.similar if match.experience != own))
     candidates = score_paths(similar)
     close = [one.experience.id for one in similar if one.similarity >= CLOSE or _agrees(one, found)]
@@ -75,7 +76,7 @@ def _prepare(
     return candidates, brief(lessons, found.files, advised, sources, told)
 
 
-def _agrees(similar: Similar, found: recall.Recollection) -> bool:
+def _agrees(similar: Similar, found: retrieval.Recollection) -> bool:
     """Whether a past task changed a file that this one is likely to."""
     return not set(similar.experience.files).isdisjoint(found.files)
 

@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
-from hardwon_cli.live import briefing, learning, projects, recall
+from hardwon_cli.live import learning
+from hardwon_cli.live.advice import briefing
+from hardwon_cli.live.recall import retrieval
 from hardwon_cli.live.storage import open_graph
 from hardwon_graph import experiences, sessions, summary
 from hardwon_graph.store import Graph
@@ -47,7 +50,7 @@ def machine_status() -> dict[str, Any]:
 
 def comparable(graph: Graph, task: int) -> list[Similar]:
     """What hindsight goes by: the live tasks like this one, before it and since."""
-    matches = recall.similar(graph.db, experiences.get_task(graph, task).prompt, COMPARED_TASKS)
+    matches = retrieval.similar(graph.db, experiences.get_task(graph, task).prompt, COMPARED_TASKS)
     relevant = (match for match in matches if match.similarity >= RELEVANT)
     similar = briefing.load_similar(graph, relevant)
     return [one for one in similar if one.experience.origin == "live"]

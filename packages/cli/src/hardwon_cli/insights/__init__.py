@@ -1,0 +1,1 @@
+"""Reads the graph for the commands, the MCP server and the panel."""

@@ -1,0 +1,1 @@
+"""What hardwon says to an agent."""
