@@ -64,6 +64,7 @@ AS_PEOPLE_SAVE_IT = {
     "no-break spaces": SAMPLE.replace("# ", "#\u00a0"),
     "single quotes": SAMPLE.replace('"', "'"),
     "flow list": SAMPLE.replace(KEYS, f"keys: ['{ERROR}']"),
+    "block text": SAMPLE.replace(KEYS, f"keys:\n  - >-\n    {ERROR}"),
     "folded by a formatter": reformatted(width=12),
     "own fields of many forms": SAMPLE.replace(
         "kind:", "a: |\n  see: [this\nb:\n  c: d\ne: [it's, {f: ']'}] # g\nh:\n- i: j\nkind:"
@@ -137,6 +138,7 @@ BROKEN = {
     "larger than 64 KB": SAMPLE + " " * 70_000,
     "not valid YAML near line 4": SAMPLE.replace("verdict: unknown", "verdict: a: b"),
     "target: Field required": SAMPLE.replace("target:", "aim:"),
+    "nested too deeply": SAMPLE.replace("kind:", f"a: {'[' * 50}{']' * 50}\nkind:"),
     "alias": SAMPLE.replace("kind:", "a: &a [x]\nb: *a\nkind:"),
     "one paragraph": SAMPLE.replace(RULE, "Run:\n\n```sh\nmake\n```"),
     "code in `backticks`": SAMPLE.replace(RULE, "```sh\nmake\n```"),
@@ -146,7 +148,6 @@ BROKEN = {
 BROKEN_FOR_THE_FULL_READER = {
     "hits must lie between": SAMPLE.replace("hits: 4", "hits: 6"),
     "saved: Input should be": SAMPLE.replace("saved: 2026", "saved: soon"),
-    "nested too deeply": SAMPLE.replace("kind:", f"a: {'[' * 50}{']' * 50}\nkind:"),
     "its rule may hold a secret": SAMPLE + "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m",
 }
 
@@ -224,3 +225,32 @@ def test_hints_load_nothing_heavy():
     code = "import sys, hardwon_reflect.hints; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"yaml", "pydantic", "dataclasses", "hardwon_redact"}.intersection(loaded)
+
+
+def hints_in_a_new_process(folder, cache):
+    code = (
+        "import sys; from hardwon_reflect.hints import read_hints;"
+        "print([hint.verdict for hint in read_hints(*sys.argv[1:])], 'yaml' in sys.modules)"
+    )
+    command = [sys.executable, "-c", code, folder, ERROR, cache]
+    return subprocess.check_output(command, text=True).strip()
+
+
+def test_yaml_is_loaded_only_when_the_index_is_out_of_date(tmp_path):
+    cache = tmp_path / "cache"
+    read(tmp_path, SAMPLE)
+    assert hints_in_a_new_process(tmp_path, cache) == "['unknown'] True"
+    assert hints_in_a_new_process(tmp_path, cache) == "['unknown'] False"
+    read(tmp_path, SAMPLE.replace("unknown", "helped "))  # of the same size
+    assert hints_in_a_new_process(tmp_path, cache) == "['helped'] True"
+
+
+@pytest.mark.parametrize("damage", ["", '{"a.md": [1', "[1]", '{"a.md": 7}', "7"])
+def test_a_damaged_index_is_rebuilt(tmp_path, damage):
+    read(tmp_path, SAMPLE)
+    read_hints(str(tmp_path), cache=str(tmp_path / "cache"))
+    (index,) = (tmp_path / "cache").iterdir()
+    sound = index.read_bytes()
+    index.write_text(damage, encoding="utf-8")
+    assert read_hints(str(tmp_path), cache=str(tmp_path / "cache")) == [HINT]
+    assert index.read_bytes() == sound

@@ -1,10 +1,15 @@
-"""What a hook needs of the saved lessons. One in an unusual form of YAML gives no hint."""
+"""What a hook needs of the saved lessons. It loads YAML only when its index is out of date."""
 
 import os
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon_reflect._lessonfile.folder import MAX_LESSON_BYTES, lesson_files
+
+if TYPE_CHECKING:
+    from hardwon_reflect._lessonfile.index import LessonIndex
+
+CACHE = os.path.join("cache", "lessons")  # where the indexes lie in hardwon's home folder
 
 
 class Hint(NamedTuple):
@@ -17,10 +22,11 @@ class Hint(NamedTuple):
     project: str  # of a lesson in the home folder: the project that it is about, if only one
 
 
-def read_hints(folder: str, signature: str = "") -> list[Hint]:
+def read_hints(folder: str, signature: str = "", cache: str = "") -> list[Hint]:
     """The lessons in `folder` that give a rule for a failed command. Never raises.
 
     With a `signature`, only those for that error. That is much quicker, as few need be parsed.
+    With a `cache` folder, an index is kept there, and only changed files are parsed.
     """
     try:
         names = lesson_files(folder)
@@ -28,42 +34,47 @@ def read_hints(folder: str, signature: str = "") -> list[Hint]:
         return []
     # However YAML quotes or folds a signature, its plain words stay as they are.
     words = "".join(c if c.isascii() and c.isalpha() else " " for c in signature).encode().split()
-    hints = []
+    contents = {}
     for name in names:
-        try:
-            content = _read(os.path.join(folder, name))
-            narrow = content.replace(b"\0", b"")  # if it is UTF-16
-            hint = _parse(name, content) if all(word in narrow for word in words) else None
-        except (OSError, ValueError, RecursionError):
-            continue
-        if hint and hint.rule and (signature in hint.signatures if signature else hint.signatures):
-            hints.append(hint)
-    return hints
+        content = _read(os.path.join(folder, name))
+        narrow = content.replace(b"\0", b"")  # if it is UTF-16
+        if all(word in narrow for word in words):
+            contents[name] = content
+    if not contents:
+        return []
+    from hardwon_reflect._lessonfile.index import LessonIndex
+
+    index = LessonIndex(folder, cache)
+    hints = [hint for name in contents if (hint := _parse(name, contents[name], index))]
+    index.save(names)
+    return [h for h in hints if (signature in h.signatures if signature else h.signatures)]
 
 
 def _read(path: str) -> bytes:
     if os.path.islink(path) or not os.path.isfile(path):
-        raise ValueError("not a regular file")
-    with open(path, "rb") as file:
-        return file.read(MAX_LESSON_BYTES + 1)
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read(MAX_LESSON_BYTES + 1)
+    except OSError:
+        return b""
 
 
-def _parse(name: str, content: bytes) -> Hint | None:
+def _parse(name: str, content: bytes, index: "LessonIndex") -> Hint | None:
     from hardwon_reflect._lessonfile.layout import ID, VERSION, Layout, flaw_in, plain_verdict
-    from hardwon_reflect._plain_yaml import read_fields, read_items, read_scalar
 
-    layout = Layout(content)
-    fields = read_fields(layout.lines[layout.front])
-
-    def scalar(key: str) -> str:
-        return read_scalar(" ".join(fields.get(key, ())))
-
-    verdict = plain_verdict(scalar("verdict"))
-    if int(scalar("version") or VERSION) > VERSION or scalar("kind") != "command":
+    try:
+        layout = Layout(content)
+        fields = index.fields(name, layout)
+        if int(str(fields.get("version", VERSION))) > VERSION:
+            return None
+    except ValueError:
         return None
-    if verdict not in ("helped", "not-helped", "unknown"):
+    verdict, keys = plain_verdict(str(fields.get("verdict", ""))), fields.get("keys")
+    if fields.get("kind") != "command" or verdict not in ("helped", "not-helped", "unknown"):
         return None
     lesson_id, rule = name[: -len(".md")], layout.rule
-    if not (scalar("target") and re.fullmatch(ID, lesson_id)) or flaw_in(rule):
+    if not (rule and fields.get("target") and re.fullmatch(ID, lesson_id)) or flaw_in(rule):
         return None
-    return Hint(lesson_id, rule, verdict, read_items(fields.get("keys", [])), scalar("project"))
+    signatures = tuple(map(str, keys)) if isinstance(keys, list) else ()
+    return Hint(lesson_id, rule, verdict, signatures, str(fields.get("project", "")))

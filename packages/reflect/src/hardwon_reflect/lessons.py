@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-import yaml
 from pydantic import ValidationError, field_validator, model_validator
 
 from hardwon_redact import has_secret
 from hardwon_reflect._lessonfile.folder import lesson_files
+from hardwon_reflect._lessonfile.front_matter import read_fields, with_field
 from hardwon_reflect._lessonfile.layout import (
     CHANGE,
     HAPPENED,
@@ -34,8 +34,7 @@ from hardwon_reflect.text import line_end
 Verdict = Literal["helped", "not-helped", "unknown"]
 
 _EXAMPLES_QUOTED = 3  # enough to show a pattern to whoever reviews the commit
-_MAX_YAML_DEPTH = 10  # ours has two levels, and the parser recurses
-_PARSED_LESSONS_KEPT = 2048  # a command looks at a folder several times, and YAML is slow
+_PARSED_LESSONS_KEPT = 2048  # a command looks at a folder several times
 
 _PLAIN_FIELDS = {"target", "verdict", "saved", "applied", "project", "seen_in", "draft", "aliases"}
 # The example of these is the user's first prompt, which is not for committing.
@@ -113,9 +112,9 @@ def parse(lesson_id: str, content: bytes) -> Lesson:
     """Read a lesson file's content. Raises BrokenLesson."""
     try:
         layout = Layout(content)
+        fields = dict(read_fields("".join(layout.lines[layout.front]), layout.front.start + 1))
     except ValueError as error:
         raise BrokenLesson(str(error)) from None
-    fields = _read_front_matter(layout)
     version = str(fields.get("version", VERSION))
     if not re.fullmatch(r"[0-9]{1,9}", version):
         raise BrokenLesson("version: should be a whole number")
@@ -187,55 +186,13 @@ def revise(content: bytes, fields: Mapping[str, str | datetime], rule: str | Non
         lines[where] = [above, _paragraph(rule), end, below]
     front = "".join(lines[layout.front])
     for key, value in fields.items():
-        front = _with_field(front, key, _yaml(value), end)
+        front = with_field(front, key, _yaml(value), end)
     lines[layout.front] = [front]
     return "".join(lines).encode(layout.encoding)
 
 
-def _read_front_matter(layout: Layout) -> dict[str, object]:
-    text = "".join(layout.lines[layout.front])
-    try:
-        _refuse_costly_yaml(text)
-        # This loader gives only strings, so that a draft called 1e5 or a program called `yes` stay.
-        fields = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f" near line {layout.front.start + mark.line + 1}" if mark else ""
-        raise BrokenLesson(f"its front matter is not valid YAML{place}") from None
-    if not isinstance(fields, dict):
-        raise BrokenLesson("its front matter has no fields")
-    if len(_pairs(text)) > len(fields):
-        raise BrokenLesson("its front matter has a field twice")
-    return {key: value for key, value in fields.items() if value not in ("", "null")}
-
-
-def _refuse_costly_yaml(text: str) -> None:
-    depth = 0
-    for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > _MAX_YAML_DEPTH:
-            raise BrokenLesson("its front matter is nested too deeply")
-        if isinstance(event, yaml.AliasEvent):  # a few lines of these can stand for gigabytes
-            raise BrokenLesson("its front matter uses a YAML alias")
-
-
-def _pairs(front: str) -> list[tuple[yaml.Node, yaml.Node]]:
-    mapping = yaml.compose(front, yaml.BaseLoader)
-    return list(mapping.value) if mapping else []
-
-
-def _with_field(front: str, key: str, value: str, end: str) -> str:
-    pairs = _pairs(front)
-    for name, old in pairs:
-        if name.value == key:
-            stop = len(front[: old.end_mark.index].rstrip())
-            return f"{front[: name.end_mark.index]}:{value}{front[stop:]}"
-    return f"{front}{' ' * pairs[0][0].start_mark.column}{key}:{value}{end}"
-
-
 def _yaml(value: object) -> str:
-    """What follows a key's colon, in the forms that `hints` reads fastest: never folded."""
+    """What follows a key's colon. It is never folded, so that a diff shows whole values."""
     if isinstance(value, tuple):
         return "".join(f"\n  -{_yaml(item)}" for item in value)
     if isinstance(value, Tally):

@@ -78,9 +78,9 @@ def _hints(checkout: Checkout, folder: str, error: str) -> "list[Hint]":
     shelves = dict.fromkeys([*own, shared := os.path.join(home_folder(), "lessons")])
     hints: dict[str, Hint] = {}
     for shelf in filter(os.path.isdir, shelves):
-        from hardwon_reflect.hints import read_hints
+        from hardwon_reflect.hints import CACHE, read_hints
 
-        for hint in read_hints(shelf, error):
+        for hint in read_hints(shelf, error, os.path.join(home_folder(), CACHE)):
             about = os.path.expanduser(hint.project) if shelf == shared else ""
             if not about or os.path.realpath(about) in roots:
                 hints.setdefault(hint.id, hint)
