@@ -6,7 +6,7 @@ import pytest
 
 from command_line import HARDWON
 from hardwon_cli.install import actions
-from hardwon_cli.install.agents import AGENTS
+from hardwon_cli.install.agents import INSTALLERS
 from hardwon_cli.projects import locate
 
 
@@ -26,12 +26,14 @@ def off_path(monkeypatch):
 
 @pytest.fixture
 def install(project):
-    return lambda name, **options: actions.install(AGENTS[name], locate(os.getcwd()), **options)
+    return lambda name, **options: actions.install(INSTALLERS[name], locate(os.getcwd()), **options)
 
 
 @pytest.fixture
 def uninstall(project):
-    return lambda name, **options: actions.uninstall(AGENTS[name], locate(os.getcwd()), **options)
+    return lambda name, **options: actions.uninstall(
+        INSTALLERS[name], locate(os.getcwd()), **options
+    )
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from command_line import hardwon, hardwon_json
 from hardwon_cli.doctor import checks
-from hardwon_cli.doctor.findings import Finding
+from hardwon_cli.doctor.findings import Checkup
 from hardwon_cli.doctor.trial import try_hooks
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.projects import approve, graph_path, locate, revoke
@@ -20,7 +20,7 @@ CLAUDE_HOOKS = ".claude/settings.local.json"
 @pytest.fixture
 def problems(project, monkeypatch):
     """The problems found, by subject and text. The trial, which is slow, has tests of its own."""
-    monkeypatch.setattr(checks, "try_hooks", lambda program: Finding("Hook", "Not tried."))
+    monkeypatch.setattr(checks, "try_hooks", lambda program: Checkup("Hook", "Not tried."))
     return lambda: [finding for finding in checks.examine(locate(os.getcwd())) if not finding.ok]
 
 

@@ -11,7 +11,7 @@ import pytest
 from command_line import HARDWON, hardwon, hardwon_json
 from hardwon_cli.errors import Refusal
 from hardwon_cli.install import jsonc
-from hardwon_cli.install.agents import AGENTS
+from hardwon_cli.install.agents import INSTALLERS
 from hardwon_cli.projects import is_approved
 from repositories import commit, git
 
@@ -46,7 +46,7 @@ STYLES = {
     "blank": lambda text, comment: " \n",
 }
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and sh")
-every_agent = pytest.mark.parametrize("agent", AGENTS)
+every_agent = pytest.mark.parametrize("agent", INSTALLERS)
 
 
 @pytest.fixture(params=STYLES)
@@ -83,7 +83,7 @@ def test_a_first_install_writes_the_agents_files_and_approves(agent, project, ho
     assert all(f"{name}\n" in output for name in written)
     assert is_approved(str(project))
     assert [path.name for path in home.iterdir()] == [".hardwon"]
-    assert AGENTS[agent].next_step in output
+    assert INSTALLERS[agent].next_step in output
     assert "hardwon backfill --git" in output.splitlines()[-1]
     for path in (HARDWON, project, home):
         assert not any(os.fsencode(path) in content for content in written.values())

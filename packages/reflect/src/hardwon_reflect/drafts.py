@@ -24,6 +24,7 @@ from hardwon_reflect._kinds import kinds
 from hardwon_reflect.mistakes import Footprint, footprint_of, sightings_in, tally
 from hardwon_reflect.phrases import count, times
 from hardwon_reflect.records import HOOK_SETTINGS, Draft, DraftKind, Example, Mistake
+from hardwon_transcripts.agents import registry
 from hardwon_transcripts.projects import find_checkout
 
 _MOST_KEYS = 20
@@ -166,12 +167,12 @@ class Drafter:
 
     def _target(self, found: Found, met_it: Sequence[str], in_use: Set[str]) -> str:
         if found.projects[1:]:
-            own = "~/.codex/AGENTS.md" if list(met_it) == ["codex"] else "~/.claude/CLAUDE.md"
+            own = registry.user_target(met_it)
             return f"~/{HOOK_SETTINGS}" if found.kind == "failing_hook" else own
         if found.kind == "failing_hook":
             return HOOK_SETTINGS
         has_agents_file = any(map(_has_agents_file, self._notes[found.projects[0]].folders))
-        return "CLAUDE.md" if in_use == {"claude-code"} and not has_agents_file else "AGENTS.md"
+        return registry.project_target(in_use, has_shared_file=has_agents_file)
 
 
 def _merged(alike: Sequence[Found]) -> Iterator[Found]:

@@ -17,13 +17,14 @@ from hardwon_reflect.lessons import Lesson
 from hardwon_reflect.records import HOOK_SETTINGS
 from hardwon_reflect.shelves import Shelf
 from hardwon_reflect.targets import is_prose, locate
+from hardwon_transcripts.agents import registry
 
 Placement = Literal["applied", "outdated", "not-applied", "recorded"]
 """`outdated`: the lesson or its line was reworded. `recorded`: the target is never edited."""
 
 # Searched as well as the lessons' own targets, as a file that was deleted, broken or pointed
 # elsewhere by hand no longer says where its rule went.
-_USUAL_TARGETS = ("AGENTS.md", "CLAUDE.md", "~/.claude/CLAUDE.md", "~/.codex/AGENTS.md")
+_USUAL_TARGETS = (*registry.PROJECT_TARGETS, *registry.USER_TARGETS)
 
 
 class Placed(NamedTuple):

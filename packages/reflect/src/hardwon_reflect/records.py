@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from hardwon_transcripts.agents import registry
+
 DraftKind = Literal[
     "command",
     "path",
@@ -18,7 +20,7 @@ DraftKind = Literal[
 ]
 """The registry of kinds: each is the module of that name in `_kinds`."""
 
-HOOK_SETTINGS = ".claude/settings.json"
+HOOK_SETTINGS = registry.DEFAULT.hook_settings
 """The target of a `failing_hook` draft. A lesson records it and never edits it."""
 
 

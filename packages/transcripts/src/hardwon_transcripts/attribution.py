@@ -8,11 +8,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.errors import TranscriptError
 from hardwon_transcripts.projects import find_checkout
 from hardwon_transcripts.sessions import Session
 
-_WORKTREE = r"(.+?)(?:/\.worktrees|/\.claude/worktrees|(?<!/)[-.]worktrees)/[^/]+"
+_OF_AGENTS = "".join(f"/{re.escape(a.worktrees)}|" for a in AGENTS.values() if a.worktrees)
+_WORKTREE = rf"(.+?)(?:/\.worktrees|{_OF_AGENTS}(?<!/)[-.]worktrees)/[^/]+"
 _HOME = r"(?:[A-Z]:)?/(?:(?:Users|home)/[^/]+|root)"
 _WINDOWS = r"[A-Za-z]:[\\/]|\\\\"
 _MAX_PATH_CHARS = 4096  # no real folder is longer, and each of a path's parents is looked at

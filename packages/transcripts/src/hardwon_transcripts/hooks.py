@@ -6,20 +6,20 @@ nothing here raises. The event's name may be empty, as most payloads name their 
 
 import json
 import time
-from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
-from hardwon_transcripts._payloads import Payload, mapping, text
+from hardwon_transcripts import agents
+from hardwon_transcripts._payloads import Payload, mapping
 from hardwon_transcripts.events import Event, HookEvent, ToolCall
 
-AGENTS = ("claude-code", "codex", "cursor", "opencode")
+AGENTS = agents.NAMES
 
 _MAX_FOLDER_CHARS = 4096  # Linux allows no more, and a longer path takes long to search
 
 if TYPE_CHECKING:
 
     class _Adapter(Protocol):
-        """What `agents.<agent>.hooks` offers."""
+        """What `agents.<agent>.hooks` offers. It may also have `roots(payload)`."""
 
         TAKE_CONTEXT: tuple[str, ...]
 
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 def read_hook(agent: str, event_name: str, payload: object) -> list[HookEvent]:
     """What the payload reports. Of a subagent, only the tool calls are events."""
     fields = mapping(payload)
-    agent = _sender(agent, fields)
-    if not (adapter := _adapter(agent)):
+    agent = agents.sender(agent, fields)
+    if not (adapter := _adapter(agent, fields)):
         return []
     session, subagent = adapter.session(fields)
     if not session:
@@ -54,7 +54,7 @@ def read_hook(agent: str, event_name: str, payload: object) -> list[HookEvent]:
 def hook_folder(agent: str, payload: object) -> str:
     """The folder that the session works in, or "" if none is named. Cheaper than `read_hook`."""
     fields = mapping(payload)
-    adapter = _adapter(_sender(agent, fields))
+    adapter = _adapter(agent, fields)
     folder = adapter.folder(fields) if adapter else ""
     return folder if _is_path(folder) else ""
 
@@ -62,18 +62,15 @@ def hook_folder(agent: str, payload: object) -> str:
 def hook_roots(agent: str, payload: object) -> list[str]:
     """The folders of a workspace that has several, as Cursor's can. Otherwise none."""
     fields = mapping(payload)
-    if _sender(agent, fields) != "cursor":
-        return []
-    from hardwon_transcripts.agents.cursor.hooks import roots
-
-    found = roots(fields)
+    roots = getattr(_adapter(agent, fields), "roots", None)
+    found = roots(fields) if roots else []
     return list(filter(_is_path, found)) if len(found) > 1 else []
 
 
 def takes_context(agent: str, event_name: str, payload: object) -> bool:
     """Whether context in the reply to this event reaches the model."""
     fields = mapping(payload)
-    adapter = _adapter(_sender(agent, fields))
+    adapter = _adapter(agent, fields)
     return adapter is not None and adapter.event_name(fields, event_name) in adapter.TAKE_CONTEXT
 
 
@@ -86,7 +83,7 @@ def hook_reply(
     carry it.
     """
     fields = mapping(payload)
-    if not (adapter := _adapter(_sender(agent, fields))):
+    if not (adapter := _adapter(agent, fields)):
         return ""
     name = adapter.event_name(fields, event_name)
     reply = adapter.reply(name, context if name in adapter.TAKE_CONTEXT else "", notice)
@@ -97,12 +94,5 @@ def _is_path(folder: str) -> bool:
     return len(folder) <= _MAX_FOLDER_CHARS and "\0" not in folder
 
 
-def _sender(agent: str, payload: Payload) -> str:
-    """Cursor also runs the hooks in Claude Code's configuration, with payloads of its own."""
-    return "cursor" if agent == "claude-code" and text(payload, "cursor_version") else agent
-
-
-def _adapter(agent: str) -> "_Adapter | None":
-    if agent not in AGENTS:
-        return None
-    return import_module(f"hardwon_transcripts.agents.{agent.replace('-', '_')}.hooks")
+def _adapter(agent: str, payload: Payload) -> "_Adapter | None":
+    return agents.load(agents.sender(agent, payload), "hooks") if agent in AGENTS else None

@@ -8,8 +8,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from hardwon_transcripts.agents.claude_code import transcript as claude_code
-from hardwon_transcripts.agents.codex import transcript as codex
+from hardwon_transcripts.agents import load
+from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 from hardwon_transcripts.attribution import Projects
 from hardwon_transcripts.errors import TranscriptError
 from hardwon_transcripts.events import Event
@@ -44,7 +44,7 @@ class _Format(Protocol):
     ) -> Iterator[Session]: ...
 
 
-_FORMATS: dict[str, _Format] = {claude_code.AGENT: claude_code, codex.AGENT: codex}
+_FORMATS: dict[str, _Format] = {name: load(name, "transcript") for name in WITH_TRANSCRIPTS}
 
 
 class Source(NamedTuple):

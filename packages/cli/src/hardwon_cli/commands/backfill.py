@@ -68,7 +68,7 @@ def backfill(
             if git:
                 _from_commits(graph, checkout, limit, as_json)
             else:
-                every = options.Agents.ALL
+                every = options.ALL_AGENTS
                 scope = options.scope(checkout.project, None, None, every, transcripts, codex_home)
                 _from_transcripts(graph, checkout, scope, limit, as_json)
     except KeyboardInterrupt:

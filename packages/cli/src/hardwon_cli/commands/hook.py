@@ -4,13 +4,15 @@ from typing import Annotated
 
 import typer
 
+from hardwon_cli.commands.install import AGENT_HELP
+
 
 def register(app: typer.Typer) -> None:
     app.command()(hook)
 
 
 def hook(
-    agent: Annotated[str, typer.Argument(help="claude-code, codex, cursor or opencode.")],
+    agent: Annotated[str, typer.Argument(help=AGENT_HELP)],
     event: Annotated[str, typer.Argument(help="The event, if the payload does not name it.")] = "",
 ) -> None:
     """Handle one of an agent's hook events, given as JSON on stdin. Agents run this.

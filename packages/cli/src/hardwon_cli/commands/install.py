@@ -8,23 +8,17 @@ import typer
 
 from hardwon_cli.commands.output import AsJson, emit, emit_json
 from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
+from hardwon_reflect.phrases import listing
+from hardwon_transcripts.agents import NAMES
 
 if TYPE_CHECKING:
-    from hardwon_cli.install.actions import Result
-    from hardwon_cli.install.agent import Agent
+    from hardwon_cli.install.actions import InstallResult
+    from hardwon_cli.install.installer import Installer
 
-
-def _agent_names() -> list[str]:
-    from hardwon_cli.install.agents import AGENTS
-
-    return list(AGENTS)
-
-
+AGENT_HELP = f"{listing(NAMES, 'or')}."
 AgentName = Annotated[
     str,
-    typer.Argument(
-        metavar="AGENT", help="claude-code, codex, cursor or opencode.", autocompletion=_agent_names
-    ),
+    typer.Argument(metavar="AGENT", help=AGENT_HELP, autocompletion=lambda: list(NAMES)),
 ]
 
 
@@ -41,16 +35,16 @@ def install(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False) -
     from hardwon_cli.install import actions
     from hardwon_cli.projects import locate
 
-    agent, checkout = _agent(name), locate(os.getcwd())
-    result = actions.install(agent, checkout, dry_run=dry_run)
+    installer, checkout = _installer(name), locate(os.getcwd())
+    result = actions.install(installer, checkout, dry_run=dry_run)
     if as_json:
-        emit_json(_document(agent, result, Path(checkout.tree), dry_run))
+        emit_json(_document(name, result, Path(checkout.tree), dry_run))
         return
     if result.plan.changes:
-        emit(f"{'Would install' if dry_run else 'Installed'} hardwon for {agent.title}:")
+        emit(f"{'Would install' if dry_run else 'Installed'} hardwon for {installer.agent.title}:")
         print_plan(result.plan, Path(checkout.tree), as_diff=dry_run)
     else:
-        emit(f"hardwon is already installed for {agent.title} here.")
+        emit(f"hardwon is already installed for {installer.agent.title} here.")
     if result.approves:
         verb = "Would approve" if dry_run else "Approved"
         emit(f"{verb} {checkout.project}, so that its tasks are recorded on this machine.")
@@ -69,16 +63,16 @@ def uninstall(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False)
     from hardwon_cli.install import actions
     from hardwon_cli.projects import is_approved, locate
 
-    agent, checkout = _agent(name), locate(os.getcwd())
-    result = actions.uninstall(agent, checkout, dry_run=dry_run)
+    installer, checkout = _installer(name), locate(os.getcwd())
+    result = actions.uninstall(installer, checkout, dry_run=dry_run)
     if as_json:
-        emit_json(_document(agent, result, Path(checkout.tree), dry_run))
+        emit_json(_document(name, result, Path(checkout.tree), dry_run))
         return
     if result.plan.changes:
-        emit(f"{'Would remove' if dry_run else 'Removed'} hardwon from {agent.title}:")
+        emit(f"{'Would remove' if dry_run else 'Removed'} hardwon from {installer.agent.title}:")
         print_plan(result.plan, Path(checkout.tree), as_diff=dry_run)
     else:
-        emit(f"This project's files for {agent.title} hold nothing of hardwon's.")
+        emit(f"This project's files for {installer.agent.title} hold nothing of hardwon's.")
     _show_to_do(result)
     if result.plan.changes and not dry_run and is_approved(checkout.project):
         emit("\nThe project stays approved for other agents, and its experience is kept:")
@@ -86,20 +80,20 @@ def uninstall(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False)
         emit("hardwon forget --yes  delete what was recorded", indent=2)
 
 
-def _agent(name: str) -> "Agent":
-    from hardwon_cli.install.agents import AGENTS
+def _installer(name: str) -> "Installer":
+    from hardwon_cli.install.agents import INSTALLERS
 
-    if name not in AGENTS:
-        raise typer.BadParameter(f"choose from {', '.join(AGENTS)}.", param_hint="AGENT")
-    return AGENTS[name]
+    if name not in INSTALLERS:
+        raise typer.BadParameter(f"choose from {', '.join(INSTALLERS)}.", param_hint="AGENT")
+    return INSTALLERS[name]
 
 
-def _document(agent: "Agent", result: "Result", tree: Path, dry_run: bool) -> dict[str, object]:
+def _document(agent: str, result: "InstallResult", tree: Path, dry_run: bool) -> dict[str, object]:
     changes = plan_document(result.plan, tree)
-    return {"agent": agent.name, "dry_run": dry_run, **changes, "to_do": result.to_do}
+    return {"agent": agent, "dry_run": dry_run, **changes, "to_do": result.to_do}
 
 
-def _show_to_do(result: "Result") -> None:
+def _show_to_do(result: "InstallResult") -> None:
     if result.to_do:
         emit("\nLeft to do:", style="bold")
     for step in result.to_do:

@@ -9,6 +9,7 @@ import typer
 
 from hardwon_cli.commands.output import warn
 from hardwon_cli.lookback.periods import FORMS, parse_time
+from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 
 if TYPE_CHECKING:
     from hardwon_cli.lookback.reading import Scope
@@ -16,12 +17,11 @@ if TYPE_CHECKING:
 
 _NOTES_SHOWN = 10
 
-
-class Agents(StrEnum):
-    CLAUDE_CODE = "claude-code"
-    CODEX = "codex"
-    ALL = "all"
-
+if TYPE_CHECKING:
+    Agents = StrEnum
+else:  # typer takes an option's choices from an enum
+    Agents = StrEnum("Agents", {name: name for name in (*WITH_TRANSCRIPTS, "all")})
+ALL_AGENTS = Agents("all")
 
 Since = Annotated[str | None, typer.Option(metavar="TIME", help=f"From this time: {FORMS}.")]
 Until = Annotated[
@@ -54,7 +54,7 @@ def scope(
     start, end = _time(since, "--since"), _time(until, "--until")
     if start is not None and end is not None and end <= start:
         raise typer.BadParameter(f"it is before --since {since}.", param_hint="--until")
-    chosen = None if agent is Agents.ALL else agent.value
+    chosen = None if agent is ALL_AGENTS else agent.value
     return Scope(project, start, end, chosen, transcripts, codex_home)
 
 

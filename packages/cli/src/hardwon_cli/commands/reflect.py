@@ -38,7 +38,7 @@ def reflect(
         bool, typer.Option("--global", help="Cover all projects, and write under the home folder.")
     ] = False,
     project: options.Project = None,
-    agent: options.Agent = options.Agents.ALL,
+    agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
     no_write: Annotated[bool, typer.Option("--no-write", help="Write nothing at all.")] = False,
@@ -52,7 +52,7 @@ def reflect(
         if no_write:
             context.fail("--no-write is for `reflect` alone. A change takes --dry-run, at the end.")
         given = since or until or is_global or project or transcripts or codex_home or as_json
-        if given or top != DEFAULT_TOP or agent is not options.Agents.ALL:
+        if given or top != DEFAULT_TOP or agent is not options.ALL_AGENTS:
             context.fail(f"Put the options after `{context.invoked_subcommand}`.")
         return
     if is_global and project:
@@ -78,7 +78,7 @@ def reflect(
 def show(
     session: Annotated[str, typer.Argument(help="A session's id, or the start of one.")],
     project: options.Project = None,
-    agent: options.Agent = options.Agents.ALL,
+    agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
     is_global: Annotated[bool, typer.Option("--global", hidden=True)] = False,  # it always is

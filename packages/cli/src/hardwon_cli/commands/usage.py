@@ -41,7 +41,7 @@ def usage(
     since: options.Since = None,
     until: options.Until = None,
     project: options.Project = None,
-    agent: options.Agent = options.Agents.ALL,
+    agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
     as_json: AsJson = False,

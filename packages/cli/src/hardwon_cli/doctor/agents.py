@@ -2,36 +2,38 @@
 
 from collections.abc import Iterator
 
-from hardwon_cli.doctor.findings import Finding
-from hardwon_cli.install.agent import Agent, Problem, Site
-from hardwon_cli.install.agents import AGENTS
+from hardwon_cli.doctor.findings import Checkup
+from hardwon_cli.install.agents import INSTALLERS
+from hardwon_cli.install.installer import Installer, Obstacle, Site
 from hardwon_cli.install.parts import Part, decode, mentions_us
 from hardwon_reflect.changes import read_file, shown
 from hardwon_reflect.errors import ReflectError
 
 
-def check_agents(site: Site, *, captured: bool) -> list[Finding]:
-    findings = [finding for agent in AGENTS.values() for finding in _check_agent(agent, site)]
+def check_agents(site: Site, *, captured: bool) -> list[Checkup]:
+    findings = [
+        finding for installer in INSTALLERS.values() for finding in _check_agent(installer, site)
+    ]
     # Calls can arrive through a plugin or a user-level hook that we cannot see.
     if findings or captured:
         return findings
-    fix = f"hardwon install AGENT, where AGENT is one of {', '.join(AGENTS)}"
-    return [Finding("Agents", "hardwon is installed into none here.", fix)]
+    fix = f"hardwon install AGENT, where AGENT is one of {', '.join(INSTALLERS)}"
+    return [Checkup("Agents", "hardwon is installed into none here.", fix)]
 
 
-def _check_agent(agent: Agent, site: Site) -> list[Finding]:
-    parts = agent.parts(site)
+def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
+    parts = installer.parts(site)
     present = [part for part in parts if _is_present(part)]
-    plugin = agent.has_plugin(site)
+    plugin = installer.has_plugin(site)
     if not present and not plugin:
         return []
     # Beside the plugin, a teammate's half of an install is not missing anything.
     expected = present if plugin else parts
-    problems = [problem for part in expected for problem in _check_part(part, agent, site)]
-    problems += agent.obstacles(site)
+    problems = [problem for part in expected for problem in _check_part(part, installer, site)]
+    problems += installer.obstacles(site)
     places = [shown(part.path, site.tree) for part in present] + ["the plugin"] * plugin
-    return [Finding(agent.title, *problem) for problem in problems] or [
-        Finding(agent.title, f"Set up in {', '.join(places)}.")
+    return [Checkup(installer.agent.title, *problem) for problem in problems] or [
+        Checkup(installer.agent.title, f"Set up in {', '.join(places)}.")
     ]
 
 
@@ -45,21 +47,21 @@ def _is_present(part: Part) -> bool:
         return mentions_us(content)
 
 
-def _check_part(part: Part, agent: Agent, site: Site) -> Iterator[Problem]:
-    name, reinstall = shown(part.path, site.tree), f"hardwon install {agent.name}"
+def _check_part(part: Part, installer: Installer, site: Site) -> Iterator[Obstacle]:
+    name, reinstall = shown(part.path, site.tree), f"hardwon install {installer.agent.name}"
     try:
         content = read_file(part.path) or b""
         text = decode(content)
         complete = part.add(text) == text
     except (ValueError, ReflectError) as error:
         cause = f"{name} cannot be used: {str(error).rstrip('.')}."
-        yield Problem(cause, f"Mend the file, then run: {reinstall}")
+        yield Obstacle(cause, f"Mend the file, then run: {reinstall}")
         return
     if flaw := part.flaw(content):
-        yield Problem(f"It ignores {name}.", f"Remove the {flaw} from that file.")
+        yield Obstacle(f"It ignores {name}.", f"Remove the {flaw} from that file.")
     if not complete:
         state = "incomplete or out of date" if part.is_in(text) else "missing"
-        yield Problem(f"hardwon's part of {name} is {state}.", reinstall)
+        yield Obstacle(f"hardwon's part of {name} is {state}.", reinstall)
     if events := ", ".join(part.narrowed(text)):
         cause = f"In {name}, a matcher hides some of these events from hardwon: {events}."
-        yield Problem(cause, "Move hardwon's hook to an entry that has no matcher.")
+        yield Obstacle(cause, "Move hardwon's hook to an entry that has no matcher.")

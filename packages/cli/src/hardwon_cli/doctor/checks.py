@@ -8,20 +8,22 @@ from pathlib import Path
 
 from hardwon_cli.doctor.agents import check_agents
 from hardwon_cli.doctor.database import check_backlog, check_database
-from hardwon_cli.doctor.findings import UPGRADE, Finding
+from hardwon_cli.doctor.findings import UPGRADE, Checkup
 from hardwon_cli.doctor.trial import try_hooks
 from hardwon_cli.errors import Refusal
 from hardwon_cli.hook.process import is_disabled
-from hardwon_cli.install.agent import Site
+from hardwon_cli.install.installer import Site
 from hardwon_cli.install.program import find_on_path, is_on_lasting_path, own_path, path_advice
 from hardwon_cli.live.storage import last_capture
 from hardwon_cli.projects import Checkout, is_approved
 from hardwon_cli.settings import Settings, load_settings, settings_path
 from hardwon_reflect.changes import shown
+from hardwon_reflect.phrases import listing
+from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 from hardwon_transcripts.reader import default_sources
 
 
-def examine(checkout: Checkout) -> list[Finding]:
+def examine(checkout: Checkout) -> list[Checkup]:
     """One check's failure never keeps the others from running."""
     project = checkout.project
     database = check_database(project)
@@ -45,56 +47,55 @@ def local_time(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M}"
 
 
-def _program() -> Finding:
+def _program() -> Checkup:
     found = find_on_path()
     if not found:
         cause = "hardwon is not on PATH, where agents look for it."
-        return Finding("Program", cause, f"Put it there: {path_advice()}.")
+        return Checkup("Program", cause, f"Put it there: {path_advice()}.")
     caveat = "" if is_on_lasting_path() else ", but only while this virtual environment is active"
-    return Finding("Program", f"On PATH as {shown(found)}{caveat}.")
+    return Checkup("Program", f"On PATH as {shown(found)}{caveat}.")
 
 
-def _approval(project: str) -> Finding:
+def _approval(project: str) -> Checkup:
     if is_disabled():
-        return Finding("Approval", "HARDWON_DISABLE stops all capture.", "unset HARDWON_DISABLE")
+        return Checkup("Approval", "HARDWON_DISABLE stops all capture.", "unset HARDWON_DISABLE")
     try:
         if is_approved(project):
-            return Finding("Approval", f"{shown(Path(project))} is approved.")
+            return Checkup("Approval", f"{shown(Path(project))} is approved.")
     except Refusal as error:
-        return Finding("Approval", str(error), UPGRADE)
+        return Checkup("Approval", str(error), UPGRADE)
     except OSError as error:
-        return Finding("Approval", f"{error}.", f"Make {error.filename} a file that you can read.")
+        return Checkup("Approval", f"{error}.", f"Make {error.filename} a file that you can read.")
     cause = f"{shown(Path(project))} is not approved, so nothing is recorded."
-    return Finding("Approval", cause, "hardwon approve")
+    return Checkup("Approval", cause, "hardwon approve")
 
 
-def _settings() -> tuple[Settings, Finding]:
+def _settings() -> tuple[Settings, Checkup]:
     try:
         settings = load_settings()
     except Refusal as error:
-        return Settings(), Finding("Settings", str(error), f"Edit {settings_path()}.")
+        return Settings(), Checkup("Settings", str(error), f"Edit {settings_path()}.")
     defaults = Settings()._asdict()
     changed = [f"{k} = {v}".lower() for k, v in settings._asdict().items() if v != defaults[k]]
-    return settings, Finding("Settings", f"{', '.join(changed) or 'All at their defaults'}.")
+    return settings, Checkup("Settings", f"{', '.join(changed) or 'All at their defaults'}.")
 
 
-def _last_capture(captures: dict[str, float]) -> Finding:
+def _last_capture(captures: dict[str, float]) -> Checkup:
     times = [f"{agent} at {local_time(seconds)}" for agent, seconds in sorted(captures.items())]
-    return Finding("Last capture", f"{', '.join(times) or 'None yet'}.")
+    return Checkup("Last capture", f"{', '.join(times) or 'None yet'}.")
 
 
-def _transcripts(settings: Settings) -> Iterator[Finding]:
+def _transcripts(settings: Settings) -> Iterator[Checkup]:
     if not settings.read_transcripts:
-        yield Finding("Transcripts", "Not read, as the read_transcripts setting is off.")
+        yield Checkup("Transcripts", "Not read, as the read_transcripts setting is off.")
         return
     present = [s for s in default_sources(os.environ, Path.home()) if os.path.lexists(s.root)]
     for agent, root in present:
         if os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK):
-            yield Finding("Transcripts", f"{agent} keeps them in {shown(root)}.")
+            yield Checkup("Transcripts", f"{agent} keeps them in {shown(root)}.")
         else:
             fix = shlex.join(["chmod", "u+rx", str(root)])
-            yield Finding("Transcripts", f"{shown(root)} cannot be read as a folder.", fix)
+            yield Checkup("Transcripts", f"{shown(root)} cannot be read as a folder.", fix)
     if not present:
-        yield Finding(
-            "Transcripts", "None of Claude Code or Codex yet, so there is no past to learn from."
-        )
+        titles = listing([agent.title for agent in WITH_TRANSCRIPTS.values()], "or")
+        yield Checkup("Transcripts", f"None of {titles} yet, so there is no past to learn from.")

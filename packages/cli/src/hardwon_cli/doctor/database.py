@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon_cli.doctor.findings import UPGRADE, Finding
+from hardwon_cli.doctor.findings import UPGRADE, Checkup
 from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, damage
 from hardwon_graph.errors import DamagedGraph, GraphError, LockedGraph, NewerGraph
@@ -17,46 +17,46 @@ from hardwon_reflect.phrases import count
 LOCK_SECONDS = 1.5  # hooks, and a backfill that is running, let go several times a second
 
 
-def check_database(project: str) -> Finding:
+def check_database(project: str) -> Checkup:
     path = Path(graph_path(project))
     for needed in (next(p for p in path.parents if p.exists()), path):
         if needed.exists() and not os.access(needed, os.R_OK | os.W_OK):
             fix = shlex.join(["chmod", "u+rw", str(needed)])
-            return Finding("Database", f"{shown(needed)} cannot be written.", fix)
+            return Checkup("Database", f"{shown(needed)} cannot be written.", fix)
     try:
         return _examine(path)
     except NewerGraph as error:
-        return Finding("Database", f"{error}.", UPGRADE)
+        return Checkup("Database", f"{error}.", UPGRADE)
     except DamagedGraph as error:
         fix = "hardwon backfill (this sets the file aside, and learns again from transcripts)"
-        return Finding("Database", f"It is damaged. {error}.", fix)
+        return Checkup("Database", f"It is damaged. {error}.", fix)
     except LockedGraph:
         cause = (
             f"Another process holds the lock on {shown(path)}. Until it lets go, hooks put their "
             "events aside and give no advice."
         )
         fix = "Resume or end that process. `jobs` shows a `hardwon backfill` stopped with Ctrl-Z."
-        return Finding("Database", cause, fix)
+        return Checkup("Database", cause, fix)
     except GraphError as error:
         fix = "Close what has the file open, or free some disk space. Then: hardwon doctor"
-        return Finding("Database", f"{error}.", fix)
+        return Checkup("Database", f"{error}.", fix)
 
 
-def check_backlog(project: str) -> Iterator[Finding]:
+def check_backlog(project: str) -> Iterator[Checkup]:
     """Nothing, unless events wait."""
     path = graph_path(project)
     if newer := backlog.newer(path):
-        yield Finding("Backlog", f"A newer hardwon has put {count(newer, 'event')} aside.", UPGRADE)
+        yield Checkup("Backlog", f"A newer hardwon has put {count(newer, 'event')} aside.", UPGRADE)
     if (size := backlog.size(path)) >= backlog.MAX_ENTRIES:
         fix = "Mend the database's problem. Then: hardwon status"
-        yield Finding("Backlog", f"It is full with {size:,} events, so new ones are lost.", fix)
+        yield Checkup("Backlog", f"It is full with {size:,} events, so new ones are lost.", fix)
     elif size:
-        yield Finding("Backlog", f"{count(size, 'event')} put aside, for the next writer.")
+        yield Checkup("Backlog", f"{count(size, 'event')} put aside, for the next writer.")
 
 
-def _examine(path: Path) -> Finding:
+def _examine(path: Path) -> Checkup:
     if not path.exists():
-        return Finding("Database", "None yet: the first task creates it.")
+        return Checkup("Database", "None yet: the first task creates it.")
     damage.check(str(path), LOCK_SECONDS)
     with Graph(path, wait=LOCK_SECONDS) as graph:
         graph.db.execute("BEGIN EXCLUSIVE")  # without a log, a reader too keeps writers out
@@ -68,7 +68,7 @@ def _examine(path: Path) -> Finding:
         text += f" It is on a network file system ({network})."
     if has_log and network:
         fix = "Close what has the file open. Then `hardwon doctor` switches the log off."
-        return Finding("Database", f"{text} Its write-ahead log is not safe there.", fix)
+        return Checkup("Database", f"{text} Its write-ahead log is not safe there.", fix)
     if not has_log:
         text += " It has no write-ahead log, which slows hooks. HARDWON_HOME can name a local disk."
-    return Finding("Database", text)
+    return Checkup("Database", text)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 UPGRADE = "Upgrade hardwon, for example with `uv tool upgrade hardwon`."
 
 
-class Finding(NamedTuple):
+class Checkup(NamedTuple):
     subject: str
     text: str
     fix: str = ""  # every problem has one, and nothing else does

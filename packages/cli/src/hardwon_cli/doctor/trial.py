@@ -6,40 +6,31 @@ import subprocess
 import tempfile
 import time
 
-from hardwon_cli.doctor.findings import Finding
+from hardwon_cli.doctor.findings import Checkup
+from hardwon_cli.install.agents import INSTALLERS
 from hardwon_cli.install.parts import HOOK_SECONDS
 
 COMMAND_SECONDS = 60  # for the commands around the hooks, which nobody waits on
-CALL: dict[str, object] = {
-    "tool_name": "Bash",
-    "tool_input": {"command": "echo hello"},
-    "tool_use_id": "trial",
-}
-PAYLOADS: dict[str, dict[str, object]] = {
-    "UserPromptSubmit": {"prompt": "Check that the hooks record this small task"},
-    "PreToolUse": CALL,
-    "PostToolUse": {**CALL, "tool_response": {"stdout": "hello", "stderr": ""}},
-}
 REINSTALL = "Install hardwon again, for example with `uv tool install --reinstall`."
 
 
-def try_hooks(program: str) -> Finding:
+def try_hooks(program: str) -> Checkup:
     """`program` never comes from a project's files: a cloned repository could name anything."""
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             seconds, calls = _record_a_call(program, scratch)
     except subprocess.TimeoutExpired as error:
-        return Finding("Hook", f"{program} gave no answer in {error.timeout:.0f} s.", REINSTALL)
+        return Checkup("Hook", f"{program} gave no answer in {error.timeout:.0f} s.", REINSTALL)
     except subprocess.CalledProcessError as error:
         last_line = (error.stderr.strip().splitlines() or ["no message"])[-1]
-        return Finding("Hook", f"{program} exits with {error.returncode}: {last_line}", REINSTALL)
+        return Checkup("Hook", f"{program} exits with {error.returncode}: {last_line}", REINSTALL)
     except OSError as error:
-        return Finding("Hook", f"{program} cannot be run: {error.strerror}.", REINSTALL)
+        return Checkup("Hook", f"{program} cannot be run: {error.strerror}.", REINSTALL)
     except (ValueError, LookupError, TypeError):
-        return Finding("Hook", f"{program} does not answer as hardwon does.", REINSTALL)
+        return Checkup("Hook", f"{program} does not answer as hardwon does.", REINSTALL)
     if calls != 1:
-        return Finding("Hook", f"{program} ran, but did not record a trial call.", REINSTALL)
-    return Finding("Hook", f"Recorded a trial call in {seconds * 1000:.0f} ms.")
+        return Checkup("Hook", f"{program} ran, but did not record a trial call.", REINSTALL)
+    return Checkup("Hook", f"Recorded a trial call in {seconds * 1000:.0f} ms.")
 
 
 def _record_a_call(program: str, scratch: str) -> tuple[float, int]:
@@ -63,9 +54,10 @@ def _record_a_call(program: str, scratch: str) -> tuple[float, int]:
         ).stdout
 
     run("approve")
-    for event, fields in PAYLOADS.items():
+    name = next(name for name, installer in INSTALLERS.items() if installer.trial)
+    for event, fields in INSTALLERS[name].trial:
         payload = {"session_id": "trial", "cwd": project, "hook_event_name": event, **fields}
         started = time.perf_counter()
-        run("hook", "claude-code", event, stdin=json.dumps(payload), timeout=HOOK_SECONDS)
+        run("hook", name, event, stdin=json.dumps(payload), timeout=HOOK_SECONDS)
     seconds = time.perf_counter() - started
     return seconds, json.loads(run("status", "--json"))["counts"]["tool_calls"]

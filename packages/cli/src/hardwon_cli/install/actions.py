@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hardwon_cli.install.agent import Agent, Site
+from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.plans import plan_install, plan_uninstall
 from hardwon_cli.install.program import is_on_lasting_path, path_advice
 from hardwon_cli.lessons.journals import journal_for
@@ -12,7 +12,7 @@ from hardwon_reflect.changes import Plan, read_file, shown
 from hardwon_reflect.journal import Journal
 
 
-class Result(NamedTuple):
+class InstallResult(NamedTuple):
     """What was done, or on a dry run what would be."""
 
     plan: Plan
@@ -20,33 +20,33 @@ class Result(NamedTuple):
     approves: bool = False  # the project was not approved before
 
 
-def install(agent: Agent, checkout: Checkout, *, dry_run: bool = False) -> Result:
+def install(installer: Installer, checkout: Checkout, *, dry_run: bool = False) -> InstallResult:
     site = Site.of(checkout)
     approves = not is_approved(checkout.project)
-    plan = _carry_out(lambda: plan_install(agent, site), journal_for(site.tree), dry_run)
+    plan = _carry_out(lambda: plan_install(installer, site), journal_for(site.tree), dry_run)
     if not dry_run:
         approve(checkout.project)
 
-    to_do = []
+    to_do, title = [], installer.agent.title
     if not is_on_lasting_path():
-        to_do.append(f"Put hardwon on PATH, where {agent.title} looks for it: {path_advice()}.")
-    for part in agent.parts(site):
+        to_do.append(f"Put hardwon on PATH, where {title} looks for it: {path_advice()}.")
+    for part in installer.parts(site):
         if flaw := part.flaw(read_file(part.path) or b""):
             name = shown(part.path, site.tree)
-            to_do.append(f"Remove the {flaw} from {name}, or {agent.title} ignores that file.")
-    return Result(plan, [*to_do, agent.next_step], approves)
+            to_do.append(f"Remove the {flaw} from {name}, or {title} ignores that file.")
+    return InstallResult(plan, [*to_do, installer.next_step], approves)
 
 
-def uninstall(agent: Agent, checkout: Checkout, *, dry_run: bool = False) -> Result:
+def uninstall(installer: Installer, checkout: Checkout, *, dry_run: bool = False) -> InstallResult:
     site = Site.of(checkout)
     journal = journal_for(site.tree)
     plan = _carry_out(
-        lambda: plan_uninstall(agent, site, list(journal.history())), journal, dry_run
+        lambda: plan_uninstall(installer, site, list(journal.history())), journal, dry_run
     )
-    to_do = list(agent.after_uninstall(site, plan))
-    if agent.has_plugin(site):
-        to_do.append(f"The hardwon plugin is still on in {agent.title}. Remove it there.")
-    return Result(plan, to_do)
+    to_do = list(installer.after_uninstall(site, plan))
+    if installer.has_plugin(site):
+        to_do.append(f"The hardwon plugin is still on in {installer.agent.title}. Remove it there.")
+    return InstallResult(plan, to_do)
 
 
 def _carry_out(make_plan: Callable[[], Plan], journal: Journal, dry_run: bool) -> Plan:

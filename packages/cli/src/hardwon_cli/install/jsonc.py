@@ -40,7 +40,7 @@ class _Node:
         return next((node for name, node in reversed(self.items) if name == key), None)
 
 
-class _Parser:
+class _JsonParser:
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens = self._scan()
@@ -101,12 +101,12 @@ class _Parser:
 
 
 def load(text: str) -> Any:
-    return _Parser(text).document().value
+    return _JsonParser(text).document().value
 
 
 def put(text: str, path: Sequence[Key], value: object) -> str:
     """Set the value at `path`. What is missing on the way is added after its last sibling."""
-    root = node = _Parser(text).document()
+    root = node = _JsonParser(text).document()
     unit = _indent_unit(text, root)
     for depth, key in enumerate(path):
         if not isinstance(node.value, dict if isinstance(key, str) else list):
@@ -140,7 +140,7 @@ def line_end(text: str) -> str:
 
 
 def _find(text: str, path: Sequence[Key]) -> _Node:
-    node = _Parser(text).document()
+    node = _JsonParser(text).document()
     for key in path:
         child = node.child(key)
         if child is None:

@@ -6,29 +6,29 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.install.agent import Agent, Site
+from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.parts import BOM, Part, decode, has_bom, mentions_us
 from hardwon_reflect.changes import Change, Plan, read_file, shown
 
 
-def plan_install(agent: Agent, site: Site) -> Plan:
+def plan_install(installer: Installer, site: Site) -> Plan:
     changes = []
-    for part in agent.parts(site):
+    for part in installer.parts(site):
         before = read_file(part.path)
         with _naming(part, site):
             text = part.add(decode(before))
         if text != decode(before):
             changes.append(Change(_editable(part, site), before, _encode(text, like=before)))
-    return Plan(f"install {agent.name}", tuple(changes))
+    return Plan(f"install {installer.agent.name}", tuple(changes))
 
 
-def plan_uninstall(agent: Agent, site: Site, history: list[Plan]) -> Plan:
+def plan_uninstall(installer: Installer, site: Site, history: list[Plan]) -> Plan:
     """`history` is the journal's, newest first. Without it, emptied files and folders all go."""
-    installs = [plan for plan in history if plan.label == f"install {agent.name}"]
+    installs = [plan for plan in history if plan.label == f"install {installer.agent.name}"]
     made = {folder for plan in installs for folder in plan.tidy}
     changes: list[Change] = []
     tidy: set[Path] = set()
-    for part in agent.parts(site):
+    for part in installer.parts(site):
         before = read_file(part.path)
         with _naming(part, site):
             if not (before and mentions_us(before) and part.is_in(decode(before))):
@@ -39,7 +39,7 @@ def plan_uninstall(agent: Agent, site: Site, history: list[Plan]) -> Plan:
                 continue  # someone wrote it by hand
             changes.append(Change(path, before, _without(part, before, earlier)))
         tidy |= {f for f in path.parents if _is_below(f, site) and (f in made or not earlier)}
-    return Plan(f"uninstall {agent.name}", tuple(changes), tuple(tidy))
+    return Plan(f"uninstall {installer.agent.name}", tuple(changes), tuple(tidy))
 
 
 def _without(part: Part, content: bytes, earlier: list[bytes | None]) -> bytes | None:

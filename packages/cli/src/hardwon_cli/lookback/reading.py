@@ -11,9 +11,9 @@ from hardwon_cli.settings import load_settings
 from hardwon_redact import find
 from hardwon_reflect.excerpts import place
 from hardwon_reflect.phrases import listing
+from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.reader import Progress, Reading, Source, default_sources
 
-CLAUDE_KEEPS_DAYS = 30
 _DAY = 86_400
 
 
@@ -79,13 +79,13 @@ def notes(reading: Reading, scope: Scope) -> list[str]:
         for folder in (scope.transcripts, scope.codex_home)
         if folder and reading.files and not folder.expanduser().exists()
     ]
-    kept_since = time.time() - (CLAUDE_KEEPS_DAYS + 1) * _DAY
-    has_claude = any(s.agent == "claude-code" and s.root.is_dir() for s in reading.sources)
-    if has_claude and scope.since is not None and scope.since < kept_since:
-        found.append(
-            f"Claude Code deletes transcripts after {CLAUDE_KEEPS_DAYS} days, so older sessions "
-            "may be missing. To keep them, raise cleanupPeriodDays in its settings."
-        )
+    for name in dict.fromkeys(source.agent for source in reading.sources if source.root.is_dir()):
+        days, setting = AGENTS[name].retention or (None, "")
+        if days and scope.since is not None and scope.since < time.time() - (days + 1) * _DAY:
+            found.append(
+                f"{AGENTS[name].title} deletes transcripts after {days} days, so older sessions "
+                f"may be missing. To keep them, raise {setting} in its settings."
+            )
     return found
 
 

@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from hardwon_cli.commands.output import printable
-from hardwon_cli.install.agents import AGENTS
 from hardwon_cli.panel.replies import Page
 from hardwon_cli.panel.state import PERIODS, PROJECTS
 from hardwon_redact import redact
 from hardwon_reflect import excerpts, phrases
+from hardwon_transcripts.agents.registry import AGENTS
 
 _CODE_SPAN = r"(?s)(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)"
 

@@ -12,12 +12,8 @@ from hardwon_reflect import tuning
 from hardwon_reflect.changes import read_file, shown
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.text import encoding_of
+from hardwon_transcripts.agents.registry import USER_TARGETS, project_files
 
-_PROJECT_FILES = (
-    "AGENTS.md", "CLAUDE.md", "AGENTS.override.md", "CLAUDE.local.md", ".claude/CLAUDE.md",
-    ".claude/rules/**/*.md",
-)  # fmt: skip
-_OWN_FILES = ("~/.claude/CLAUDE.md", "~/.codex/AGENTS.md")
 _MOST_FILES = 100  # with those that they import
 _NEW_PASSAGE = r"\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.|```))"
 _LONGEST_PASSAGE = 600  # in a longer one, a rule's words may stand together by chance
@@ -55,8 +51,8 @@ def term(word: str) -> str:
 
 
 def _read(folder: Path | None) -> Iterator[tuple[Path, str]]:
-    waiting = [path for name in _PROJECT_FILES for path in folder.glob(name)] if folder else []
-    waiting += [Path(os.path.expanduser(name)) for name in _OWN_FILES]
+    waiting = [path for name in project_files() for path in folder.glob(name)] if folder else []
+    waiting += [Path(os.path.expanduser(name)) for name in USER_TARGETS]
     seen: set[str] = set()
     while waiting and len(seen) < _MOST_FILES:
         path = waiting.pop(0)

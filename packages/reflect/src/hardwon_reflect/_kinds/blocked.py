@@ -31,10 +31,11 @@ from hardwon_reflect._kinds._hooks import gist, hook_name, pooled
 from hardwon_reflect._kinds._sentences import advised, as_rule, forbids, is_policy
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing
+from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import Blocker, ToolCall
 
-_QUESTIONS = ("ExitPlanMode", "AskUserQuestion")  # to these, no is an answer like any other
+_QUESTIONS = {tool for agent in AGENTS.values() for tool in agent.questions}
 _QUOTES = 3
 _EXPLAINING_WORDS = 4
 _REASON_CHARS = 220
@@ -54,6 +55,7 @@ class Block(NamedTuple):
     file: str = ""
     certain: bool = True  # `subject` is what was objected to, and not just a step of the same call
     objector: str = ""  # the hook that objected, if that was only after the call had run
+    reads: bool = False  # the call would only have read its file
 
 
 def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Block]]:
@@ -80,6 +82,7 @@ def _sighting(digest: Digest, call: ToolCall, reason: str, objector: str = "") -
         excerpts.one_line("".join(paths)),
         refusals.is_certain(call, session, reason),
         objector,
+        reads=call.category == "read",
     )
     name = (block.tool, block.subject)
     sighting = digest.sighting(name, block, call, reason, about=block.subject.split(" ")[0])
@@ -250,7 +253,7 @@ def _doing(cases: Sequence[Sighting[Block]]) -> str:
             spans(without(b.subject, private_names(b.subject)) for b in blocks), "or"
         )
         return subjects and f"{'running' if blocks[0].tool == 'shell' else 'using'} {subjects}"
-    verb = "reading" if blocks[0].tool == "Read" else "editing"
+    verb = "reading" if blocks[0].reads else "editing"
     files = commonest(block.file for block in blocks)
     folder = posixpath.dirname(posixpath.commonprefix(files)).rstrip("/")
     if blocks[0].objector or refusals.lacks_approval(blocks[0].reason):  # any file would fare so

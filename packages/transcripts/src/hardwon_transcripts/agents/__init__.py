@@ -1,1 +1,22 @@
-"""A subpackage for each agent: `hooks` (standard library only) and, for some, `transcript`."""
+"""A folder for each agent: `record`, `hooks` (standard library only) and, for some, `transcript`.
+
+This module has what a hook needs before it loads an agent. `registry` has the agents' records.
+"""
+
+from importlib import import_module
+from typing import Any
+
+NAMES = ("claude-code", "codex", "cursor", "opencode")
+
+START_FOLDER_VARIABLE = "CLAUDE_PROJECT_DIR"
+"""In a hook's environment, the folder in which the session began. Not every agent sets it."""
+
+
+def load(name: str, module: str) -> Any:
+    return import_module(f"{__name__}.{name.replace('-', '_')}.{module}")
+
+
+def sender(name: str, payload: dict[str, object]) -> str:
+    """Who sent a payload to `name`'s hook. Cursor also runs the hooks set up for Claude Code."""
+    version = payload.get("cursor_version") if name == "claude-code" else None
+    return "cursor" if version and isinstance(version, str) else name

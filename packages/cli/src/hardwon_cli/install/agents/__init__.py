@@ -1,11 +1,10 @@
-"""The agents that hardwon can be installed into: one module for each."""
+"""A module for each agent, named as its folder in `hardwon_transcripts.agents` is."""
 
-from hardwon_cli.install.agent import Agent
-from hardwon_cli.install.agents.claude_code import ClaudeCode
-from hardwon_cli.install.agents.codex import Codex
-from hardwon_cli.install.agents.cursor import Cursor
-from hardwon_cli.install.agents.opencode import OpenCode
+from importlib import import_module
 
-AGENTS: dict[str, Agent] = {
-    agent.name: agent for agent in (ClaudeCode(), Codex(), Cursor(), OpenCode())
+from hardwon_cli.install.installer import Installer
+from hardwon_transcripts.agents import NAMES
+
+INSTALLERS: dict[str, Installer] = {
+    name: import_module(f"{__name__}.{name.replace('-', '_')}").INSTALLER for name in NAMES
 }

@@ -10,30 +10,46 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon_cli.agent_homes import claude_home
 from hardwon_cli.install import jsonc
-from hardwon_cli.install.agent import Agent, Problem, Site, is_our_plugin, read_settings, table
+from hardwon_cli.install.installer import (
+    Installer,
+    Obstacle,
+    Site,
+    is_our_plugin,
+    read_settings,
+    table,
+)
 from hardwon_cli.install.parts import HookTable, Part, Server
 from hardwon_cli.install.program import NAME, is_on_lasting_path, own_path
 from hardwon_reflect.changes import shown
 from hardwon_transcripts.agents.claude_code.hooks import EVENTS
+from hardwon_transcripts.agents.claude_code.record import AGENT
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 IGNORE_LINES = ("# hardwon: this file holds a path of one machine.", "settings.local.json")
+_CALL: dict[str, object] = {
+    "tool_name": "Bash",
+    "tool_input": {"command": "echo hello"},
+    "tool_use_id": "trial",
+}
 
 
-class ClaudeCode(Agent):
-    name = "claude-code"
-    title = "Claude Code"
+class ClaudeCodeInstaller(Installer):
+    agent = AGENT
     next_step = (
         'Start a new Claude Code session here, and allow the "hardwon" MCP server when asked.'
+    )
+    trial = (
+        ("UserPromptSubmit", {"prompt": "Check that the hooks record this small task"}),
+        ("PreToolUse", _CALL),
+        ("PostToolUse", {**_CALL, "tool_response": {"stdout": "hello", "stderr": ""}}),
     )
 
     def parts(self, site: Site) -> list[Part]:
         settings = site.main_tree / LOCAL_SETTINGS
         program = _program(site.main_tree)
         return [
-            HookTable(settings, agent=self.name, events=EVENTS, program=program),
+            HookTable(settings, agent=AGENT.name, events=EVENTS, program=program),
             Server(site.tree / ".mcp.json", entry={"command": NAME, "args": ["mcp"]}),
             _IgnoreRule(settings.with_name(".gitignore"), needed=program != NAME),
         ]
@@ -47,11 +63,11 @@ class ClaudeCode(Agent):
         ]
         return bool(states) and states[0] is True
 
-    def obstacles(self, site: Site) -> Iterator[Problem]:
+    def obstacles(self, site: Site) -> Iterator[Obstacle]:
         deciding = [(path, found) for path, found in _settings(site) if "disableAllHooks" in found]
         if deciding and deciding[0][1]["disableAllHooks"]:
             where = shown(deciding[0][0], site.tree)
-            yield Problem("All hooks are switched off.", f'Remove "disableAllHooks" from {where}.')
+            yield Obstacle("All hooks are switched off.", f'Remove "disableAllHooks" from {where}.')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +110,9 @@ def _settings(site: Site) -> list[tuple[Path, dict[str, Any]]]:
     paths = (
         site.main_tree / LOCAL_SETTINGS,
         site.tree / ".claude/settings.json",
-        claude_home() / "settings.json",
+        AGENT.home() / "settings.json",
     )
     return [(path, read_settings(path, jsonc.load)) for path in paths]
+
+
+INSTALLER = ClaudeCodeInstaller()

@@ -17,14 +17,21 @@ from typing import Any
 
 import tomlkit
 
-from hardwon_cli.agent_homes import codex_home
-from hardwon_cli.install.agent import Agent, Problem, Site, is_our_plugin, read_settings, table
+from hardwon_cli.install.installer import (
+    Installer,
+    Obstacle,
+    Site,
+    is_our_plugin,
+    read_settings,
+    table,
+)
 from hardwon_cli.install.jsonc import line_end
 from hardwon_cli.install.parts import Hook, HookTable, Part, decode, is_our_server, name_taken
 from hardwon_cli.install.program import NAME
 from hardwon_reflect.changes import Plan, read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_transcripts.agents.codex.hooks import EVENTS
+from hardwon_transcripts.agents.codex.record import AGENT
 
 # Codex hands a server only the variables that are named.
 SERVER = {"command": NAME, "args": ["mcp"], "env_vars": ["HARDWON_HOME", "HARDWON_DISABLE"]}
@@ -42,9 +49,8 @@ _SERVER_LINES = re.compile(
 )
 
 
-class Codex(Agent):
-    name = "codex"
-    title = "Codex"
+class CodexInstaller(Installer):
+    agent = AGENT
     next_step = (
         "Start `codex` here and trust the folder. Then type /hooks and trust the hardwon hooks:"
         " until you do, Codex skips them without a word."
@@ -57,14 +63,14 @@ class Codex(Agent):
         plugins = table(_user_settings(), "plugins")
         return any(is_our_plugin(key) and table(plugins, key).get("enabled") for key in plugins)
 
-    def obstacles(self, site: Site) -> Iterator[Problem]:
+    def obstacles(self, site: Site) -> Iterator[Obstacle]:
         settings = _user_settings()
         if table(settings, "features").get("hooks") is False:
-            yield Problem("All hooks are switched off.", "codex features enable hooks")
+            yield Obstacle("All hooks are switched off.", "codex features enable hooks")
         states = table(settings, "hooks", "state")
         plugin_states = [table(states, key) for key in states if is_our_plugin(key)]
         if self.has_plugin(site) and sum(map(_is_trusted, plugin_states)) < len(EVENTS):
-            yield Problem("It skips the plugin's hooks, as you have not trusted them.", REVIEW)
+            yield Obstacle("It skips the plugin's hooks, as you have not trusted them.", REVIEW)
 
         hook_table = self._hook_table(site)
         hooks = []
@@ -72,11 +78,11 @@ class Codex(Agent):
             hooks = hook_table.ours(decode(read_file(hook_table.path)))
         if hooks and not _trusts_folder(settings, site):
             fix = "Start `codex` here, and answer that you trust it."
-            yield Problem("It does not trust this folder, so it reads none of its files.", fix)
+            yield Obstacle("It does not trust this folder, so it reads none of its files.", fix)
         if skipped := [hook.event for hook in hooks if not _trusts(states, hook_table.path, hook)]:
             events = "all" if len(skipped) == len(hooks) else ", ".join(skipped)
             cause = f"It skips hardwon's hooks ({events}): not trusted, or edited or moved since."
-            yield Problem(cause, REVIEW)
+            yield Obstacle(cause, REVIEW)
 
     def after_uninstall(self, site: Site, plan: Plan) -> Iterator[str]:
         hook_table = self._hook_table(site)
@@ -92,7 +98,7 @@ class Codex(Agent):
         # In a linked worktree too, Codex takes the hooks from the main working tree.
         path = site.main_tree / ".codex/hooks.json"
         return HookTable(
-            path, agent=self.name, events=EVENTS, time_limits=TIME_LIMITS, reads_bom=False
+            path, agent=AGENT.name, events=EVENTS, time_limits=TIME_LIMITS, reads_bom=False
         )
 
 
@@ -148,7 +154,7 @@ def _server(text: str) -> dict[str, Any]:
 
 
 def _user_settings() -> dict[str, Any]:
-    return read_settings(codex_home() / "config.toml", _parse)
+    return read_settings(AGENT.home() / "config.toml", _parse)
 
 
 def _trusts_folder(settings: dict[str, Any], site: Site) -> bool:
@@ -184,3 +190,6 @@ def _hash(event: str, hook: Hook) -> str:
 
 def _resolved(path: str | Path) -> Path:
     return Path(os.path.realpath(str(path).removeprefix("\\\\?\\")))  # Windows' long-path prefix
+
+
+INSTALLER = CodexInstaller()

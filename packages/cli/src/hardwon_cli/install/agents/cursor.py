@@ -1,14 +1,14 @@
 """Cursor, as its documentation describes it."""
 
-from hardwon_cli.install.agent import Agent, Site
+from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.parts import HookTable, Part, Server
 from hardwon_cli.install.program import NAME
 from hardwon_transcripts.agents.cursor.hooks import EVENTS
+from hardwon_transcripts.agents.cursor.record import AGENT
 
 
-class Cursor(Agent):
-    name = "cursor"
-    title = "Cursor"
+class CursorInstaller(Installer):
+    agent = AGENT
     next_step = (
         'Open this folder in Cursor as a trusted workspace, and enable the "hardwon" MCP server.'
     )
@@ -20,7 +20,7 @@ class Cursor(Agent):
         return [
             HookTable(
                 folder / "hooks.json",
-                agent=self.name,
+                agent=AGENT.name,
                 events=EVENTS,
                 flat=True,
                 blank={"version": 1},
@@ -28,3 +28,6 @@ class Cursor(Agent):
             ),
             Server(folder / "mcp.json", entry=server, reads_comments=True),
         ]
+
+
+INSTALLER = CursorInstaller()

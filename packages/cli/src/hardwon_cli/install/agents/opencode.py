@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from hardwon_cli.install.agent import Agent, Site
+from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.jsonc import line_end
 from hardwon_cli.install.parts import Part, Server, mentions_us
 from hardwon_cli.install.program import NAME
 from hardwon_reflect.changes import read_file
+from hardwon_transcripts.agents.opencode.record import AGENT
 
 MARK = "// Written by `hardwon install opencode`"  # how every version of the plugin starts
 
 
-class OpenCode(Agent):
-    name = "opencode"
-    title = "OpenCode"
+class OpenCodeInstaller(Installer):
+    agent = AGENT
     next_step = "Start OpenCode here, or restart it if it is running."
 
     def parts(self, site: Site) -> list[Part]:
@@ -50,3 +50,6 @@ def _settings_file(tree: Path) -> Path:
     present = [path for path in paths if path.is_file()]
     ours = [path for path in present if mentions_us(read_file(path) or b"")]
     return (ours or present or paths)[0]
+
+
+INSTALLER = OpenCodeInstaller()

@@ -15,14 +15,13 @@ from hardwon_reflect.lessons import Lesson
 from hardwon_reflect.placements import is_only_recorded
 from hardwon_reflect.records import Draft
 from hardwon_reflect.review import from_draft
+from hardwon_transcripts.agents.registry import PROJECT_TARGETS, USER_TARGETS
 
-# A request picks one of these by its key. It can never spell a path.
-TARGETS = {
+# A request picks one of these by its key, such as "home-codex". It can never spell a path.
+TARGETS: dict[str, str | None] = {
     "proposed": None,
-    "agents": "AGENTS.md",
-    "claude": "CLAUDE.md",
-    "home-claude": "~/.claude/CLAUDE.md",
-    "home-codex": "~/.codex/AGENTS.md",
+    **{file.lower().removesuffix(".md"): file for file in PROJECT_TARGETS},
+    **{f"home-{file.split('/')[-2].lstrip('.')}": file for file in USER_TARGETS},
 }
 
 

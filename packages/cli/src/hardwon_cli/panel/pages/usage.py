@@ -6,8 +6,9 @@ from hardwon_cli.lookback.spending import Spending, add_up
 from hardwon_cli.panel import charts
 from hardwon_cli.panel.replies import Fields, Page, one_of
 from hardwon_cli.panel.state import PERIODS, PROJECTS, Panel
+from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 
-AGENTS = {"all": "All agents", "claude-code": "Claude Code", "codex": "Codex"}
+AGENTS = {"all": "All agents"} | {name: agent.title for name, agent in WITH_TRANSCRIPTS.items()}
 ROWS_SHOWN = 8  # of each table, until the rest are asked for
 MAX_ROWS = 500  # `hardwon usage` lists them all
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from hardwon_transcripts.agents.claude_code.conversation import Conversation
 from hardwon_transcripts.agents.claude_code.lines import Line, Origin, read_lines
+from hardwon_transcripts.agents.claude_code.record import AGENT
 from hardwon_transcripts.calls import UNIQUE_ID_LENGTH
 from hardwon_transcripts.events import Event, ToolCall
 from hardwon_transcripts.families import families
@@ -13,7 +14,6 @@ from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
 from hardwon_transcripts.sessions import Request, Session
 from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 
-AGENT = "claude-code"
 _CONVERSATION_LINES = ("user", "assistant", "attachment", "system")
 
 _T = TypeVar("_T", bound=Event | Request)
@@ -134,7 +134,7 @@ def _merge(parts: Iterable[_Part], counted: set[int]) -> Iterator[Session]:
     # A fork made after a compaction shares no first line with its original, so is of no family.
     for name, owner in owners.items():
         events, requests = _new(owner.events, counted, 0), _new(owner.requests, counted, 1)
-        yield Session(name, AGENT, "", owner.cwd, events, requests)
+        yield Session(name, AGENT.name, "", owner.cwd, events, requests)
 
 
 def _give_way(copy: Conversation, original: Conversation) -> None:

@@ -15,6 +15,7 @@ from hardwon_transcripts.agents.codex.lines import (
     read_lines,
     text_of,
 )
+from hardwon_transcripts.agents.codex.record import AGENT
 from hardwon_transcripts.agents.codex.replay import Replay
 from hardwon_transcripts.events import Event, Marker, ToolCall
 from hardwon_transcripts.families import families
@@ -22,7 +23,6 @@ from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
 from hardwon_transcripts.sessions import Request, Session
 from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 
-AGENT = "codex"
 _FOLDERS = ("sessions", "archived_sessions")
 _HEADER_LINES = 10
 _TOLD_CWD = r"<cwd>([^<]*)</cwd>|working directory: (.*)"  # the oldest format has no other
@@ -81,7 +81,9 @@ def read(
             if head.thread in origins:
                 keys = {*map(_key, thread.events), *(request.id for request in thread.requests)}
                 history[head.thread] = keys | (inherited or set())
-            session = sessions.setdefault(head.session, Session(head.session, AGENT, "", head.cwd))
+            session = sessions.setdefault(
+                head.session, Session(head.session, AGENT.name, "", head.cwd)
+            )
             _add_own(session, thread, inherited or set())
             if not head.subagent:
                 session.events.insert(0, Marker(head.time, "start"))

@@ -10,9 +10,10 @@ from hardwon_cli.install.program import NAME
 from hardwon_cli.projects import Checkout
 from hardwon_reflect.changes import Plan, read_file
 from hardwon_reflect.errors import ReflectError
+from hardwon_transcripts.agents.base import Agent
 
 
-class Problem(NamedTuple):
+class Obstacle(NamedTuple):
     cause: str
     fix: str
 
@@ -30,10 +31,10 @@ class Site(NamedTuple):
         return cls(tree, project if (project / ".git").is_dir() else tree)
 
 
-class Agent(ABC):
-    name: str  # on the command line
-    title: str
+class Installer(ABC):
+    agent: Agent
     next_step: str  # what only the user can do, once the files are written
+    trial: tuple[tuple[str, dict[str, object]], ...] = ()  # events and payloads of one tool call
 
     @abstractmethod
     def parts(self, site: Site) -> list[Part]:
@@ -43,7 +44,7 @@ class Agent(ABC):
         """Whether the agent's own settings show our plugin, switched on."""
         return False
 
-    def obstacles(self, site: Site) -> Iterator[Problem]:
+    def obstacles(self, site: Site) -> Iterator[Obstacle]:
         """What in the agent's own settings keeps our hooks from running."""
         return iter(())
 

@@ -1,0 +1,28 @@
+"""Codex's home and instruction files."""
+
+from pathlib import Path
+
+from hardwon_transcripts.agents.base import SHARED_FILE, Agent, existing, folder_from
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    signs = (".codex", "AGENTS.override.md")
+    other_files = ("AGENTS.override.md",)
+    user_file = "~/.codex/AGENTS.md"
+    max_bytes = 32 * 1024  # the default of its `project_doc_max_bytes`
+    mcp_call_key = "callId"
+    has_transcripts = True
+
+    def home(self) -> Path:
+        return folder_from("CODEX_HOME", "~/.codex")
+
+    def reads(self, folder: Path, target: Path) -> list[Path]:
+        return [
+            (existing([place / "AGENTS.override.md"], target) or [place / SHARED_FILE])[0]
+            for place in (folder, self.home())
+        ]
+
+
+AGENT = Codex()

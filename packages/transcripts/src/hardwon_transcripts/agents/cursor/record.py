@@ -1,0 +1,22 @@
+"""Cursor's home and instruction files."""
+
+from pathlib import Path
+
+from hardwon_transcripts.agents.base import SHARED_FILE, Agent
+
+
+class Cursor(Agent):
+    name = "cursor"
+    title = "Cursor"
+    signs = (".cursor", ".cursorrules")
+
+    def home(self) -> Path:
+        return Path.home() / ".cursor"
+
+    def reads(self, folder: Path, target: Path) -> list[Path]:
+        # A new file in `.cursor/rules` is not listed: without front matter, Cursor ignores it.
+        rules = sorted((folder / ".cursor" / "rules").glob("**/*.mdc"))
+        return [folder / SHARED_FILE, folder / "CLAUDE.md", folder / ".cursorrules", *rules]
+
+
+AGENT = Cursor()
