@@ -1,6 +1,7 @@
 """The log of hooks' errors and commands' bugs: one line each, redacted, and bounded in size."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -26,12 +27,13 @@ def log_error(where: str, error: BaseException) -> None:
     text = " ".join(redact(f"{where}: {_describe(error)}").split())[:MAX_LINE_CHARS]
     line = f"{datetime.now(UTC).isoformat(timespec='seconds')} {text}\n"
     path = log_path()
-    make_private_folder(os.path.dirname(path))
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(line.encode("utf-8", "replace"))
-        full = file.tell() > MAX_BYTES
-    if full:
-        os.replace(path, f"{path}.1")
+    with suppress(OSError):  # such as a full disk, which must not hide the error at hand
+        make_private_folder(os.path.dirname(path))
+        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(line.encode("utf-8", "replace"))
+            full = file.tell() > MAX_BYTES
+        if full:
+            os.replace(path, f"{path}.1")
 
 
 def recent_errors(limit: int = 5) -> list[LoggedError]:
@@ -49,7 +51,7 @@ def recent_errors(limit: int = 5) -> list[LoggedError]:
 
 
 def _describe(error: BaseException) -> str:
-    """Any other error's message might quote the payload, so only its place is given."""
+    """An unexpected error's message might quote the payload, so only its place is given."""
     if isinstance(error, Refusal | GraphError | OSError):
         return str(error)
     places = []

@@ -39,7 +39,7 @@ def locate(folder: str) -> Checkout:
 
 
 def approved_around(inner: Checkout) -> Checkout | None:
-    """The nearest approved repository that holds this one, as a project holds its submodules."""
+    """The nearest approved repository that contains this one, such as a submodule's parent."""
     tree = inner.tree
     while (parent := os.path.dirname(tree)) != tree and (found := find_checkout(parent)):
         tree, project = found
@@ -49,10 +49,10 @@ def approved_around(inner: Checkout) -> Checkout | None:
 
 
 def approved_beside(here: Checkout, folder: str) -> Checkout | None:
-    """The approved project of `folder`, unless it holds `here`, whose files would pass for its."""
+    """The approved project of `folder`. None if it contains `here`, as their files would mix."""
     other = locate(folder)
-    holds = other.project == here.project or here.tree.startswith(other.tree + os.sep)
-    return other if not holds and is_approved(other.project) else None
+    contains = other.project == here.project or here.tree.startswith(other.tree + os.sep)
+    return other if not contains and is_approved(other.project) else None
 
 
 def graph_path(project: str) -> str:
@@ -67,6 +67,10 @@ def read_approval(project: str) -> Approval | None:
 def is_approved(project: str) -> bool:
     approval = read_approval(project)
     return approval is not None and approval.approved
+
+
+def is_disabled() -> bool:
+    return os.environ.get("HARDWON_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
 def require_approval(project: str) -> None:
@@ -128,7 +132,7 @@ def claim_notice(project: str, now: float) -> bool:
 
 
 def _read(path: str) -> Approval | None:
-    """A file that makes no sense approves nothing, and `approve` replaces it."""
+    """An unreadable file approves nothing, and `approve` replaces it."""
     try:
         with open(path, "rb") as file:
             fields = json.load(file)

@@ -17,6 +17,7 @@ from command_line import HARDWON, hardwon, hardwon_json
 from conversations import Conversation, HookedConversation, approved, failure, stored
 from hardwon_cli import log, projects
 from hardwon_cli.hook import capture
+from hardwon_cli.live import NO_DEADLINE
 from hardwon_cli.projects import graph_path
 from hardwon_graph import damage, store
 from repositories import new_repository
@@ -247,10 +248,11 @@ def test_a_hook_goes_on_if_another_has_set_aside_what_it_tripped_over(agent, pro
         raise ValueError("garbage that SQLite took for data")
 
     monkeypatch.setattr(capture.Engine, "handle", handle)
-    monkeypatch.setattr(capture, "_left_open", [])
-    assert capture.capture(projects.locate(str(project)), ["event"], can_speak=True) == "recorded"
+    opened = []
+    writer = capture.Capture(opened, projects.locate(str(project)), NO_DEADLINE)
+    assert writer.record(["event"], can_speak=True) == "recorded"
     assert len(attempts) == 2
-    capture._left_open.pop().close()
+    opened.pop().close()
 
 
 def test_a_newer_database_is_left_untouched(agent, project):

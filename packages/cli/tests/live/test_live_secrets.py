@@ -22,7 +22,7 @@ TASK = "Fix the expiry check of the login tokens"
 
 def screened(project, text, session="one"):
     event = HookEvent("codex", session, str(project), Prompt(0, text))
-    return secret_marks.screen(str(project), [event])[0].event.text
+    return secret_marks.mark_and_mask(str(project), [event])[0].event.text
 
 
 def test_a_mark_serves_its_own_session_and_goes_with_the_graph(project):
@@ -47,7 +47,7 @@ def test_a_report_through_mcp_keeps_no_marked_value(project):
     agent = HookedConversation(approved(project))
     agent.prompt(TASK)
     agent.shell(f"export DB_PASSWORD={VALUE}")
-    caller = reports.Caller("record_outcome", agent.session)
+    caller = reports.Caller(reports.Connection(str(project)), "record_outcome", agent.session)
     reports.record_outcome(projects.locate(str(project)), caller, "success", f"{VALUE} works")
     assert stored(project, "SELECT evidence FROM executions") == [("[redacted] works",)]
 

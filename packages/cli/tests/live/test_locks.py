@@ -15,9 +15,10 @@ from hardwon_cli import log, projects
 from hardwon_cli.doctor import database
 from hardwon_cli.errors import Refusal
 from hardwon_cli.hook import capture
+from hardwon_cli.hook.service import HookService
 from hardwon_cli.insights import history, status
-from hardwon_cli.live import storage
-from hardwon_cli.live.advice import briefing, rules
+from hardwon_cli.live import NO_DEADLINE, storage
+from hardwon_cli.live.advice import alerts, briefing
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, store, volumes
@@ -40,11 +41,9 @@ class Captured(Conversation):
             for source in hooks.read_hook("claude-code", "", payload)
         ]
         checkout = projects.locate(payload["cwd"])
-        try:
-            return capture.capture(checkout, events, can_speak=True, elsewhere=self.elsewhere)
-        finally:
-            while capture._left_open:
-                capture._left_open.pop().close()
+        with closing(HookService()) as service:
+            writer = capture.Capture(service.graphs, checkout, NO_DEADLINE)
+            return writer.record(events, can_speak=True, elsewhere=self.elsewhere)
 
 
 @pytest.fixture(autouse=True)
@@ -156,7 +155,7 @@ def test_a_lock_taken_between_an_event_and_its_advice_costs_only_the_advice(proj
             return recorded
 
         monkeypatch.setattr(Engine, "record_call", then_lock)
-        monkeypatch.setattr(rules, "rules", lambda *_: "A rule")
+        monkeypatch.setattr(alerts, "advise", lambda _: "An alert")
         assert Captured(project).shell("ls", tool_use_id="") == ""
         assert waiting(project) == b""
     assert stored(project, "SELECT count(*) FROM calls") == [(1,)]

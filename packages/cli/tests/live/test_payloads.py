@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from collections import Counter
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,7 +12,8 @@ from hypothesis import strategies as st
 
 from conversations import PASSED, approved, failure, stored
 from hardwon_cli import log
-from hardwon_cli.hook import capture, process
+from hardwon_cli.hook import process
+from hardwon_cli.hook.service import HookService
 from hardwon_cli.insights import history
 from hardwon_cli.live import storage
 
@@ -22,12 +24,9 @@ STEPS = (("pytest", failure(), 1), ("sed -i s/a/b/ auth.py", "", 0), ("pytest", 
 def send(agent, payload):
     """As a hook's process does, which then exits."""
     stdin = io.BytesIO(json.dumps(payload).encode())
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, closing(HookService()) as service:
         patch.setattr(sys, "stdin", io.TextIOWrapper(stdin, encoding="utf-8"))
-        reply = process.respond([agent])
-    while capture._left_open:
-        capture._left_open.pop().db.close()
-    return reply
+        return process.respond(service, [agent])
 
 
 def claude_code(cwd, *, codex=False):

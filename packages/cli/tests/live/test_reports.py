@@ -1,7 +1,5 @@
 """What the MCP server's functions do, and whose task a report lands on."""
 
-import uuid
-
 import pytest
 
 from conversations import Conversation, approved
@@ -21,8 +19,8 @@ def checkout(project):
 
 
 @pytest.fixture
-def caller():
-    return reports.Caller("record_outcome", connection=uuid.uuid4().hex)
+def caller(project):
+    return reports.Caller(reports.Connection(str(project)), "record_outcome")
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from hardwon_graph.store import Graph
 class Memory:
     """A project's files, and the index of what was done to them."""
 
-    def __init__(self, folder, db):
-        self.folder, self.db, self.learned = folder, db, 0
+    def __init__(self, folder, graph):
+        self.folder, self.graph, self.db, self.learned = folder, graph, graph.db, 0
 
     def create(self, *names):
         for name in names:
@@ -16,7 +16,7 @@ class Memory:
             (self.folder / name).touch()
 
     def list_files(self):
-        listing.refresh_files(self.db, str(self.folder), patient=True)
+        listing.refresh_files(self.graph, str(self.folder), patient=True)
 
     def learn(self, prompt, *files):
         self.create(*files)
@@ -31,4 +31,4 @@ class Memory:
 @pytest.fixture
 def memory(project):
     with Graph(":memory:") as graph:
-        yield Memory(project, graph.db)
+        yield Memory(project, graph)

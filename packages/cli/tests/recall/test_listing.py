@@ -1,8 +1,12 @@
 import shutil
 import subprocess
+import time
+from functools import partial
 
+import conversations
 from conversations import Conversation, approved, stored
-from hardwon_cli.live import deadline
+from hardwon_cli.hook.process import HOOK_SECONDS
+from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.recall import ignored, listing
 from hardwon_graph import filenames
 from repositories import commit
@@ -51,12 +55,12 @@ def test_a_prompt_makes_only_the_first_listing_and_only_of_a_small_project(memor
     commit(memory.folder, "Start", {"first.py": ""})
     with monkeypatch.context() as patch:
         patch.setattr(listing, "SMALL_INDEX_BYTES", 10)
-        listing.refresh_files(memory.db, str(memory.folder))
+        listing.refresh_files(memory.graph, str(memory.folder))
     assert filenames.paths(memory.db) == set()
 
-    listing.refresh_files(memory.db, str(memory.folder))
+    listing.refresh_files(memory.graph, str(memory.folder))
     memory.create("second.py")
-    listing.refresh_files(memory.db, str(memory.folder))
+    listing.refresh_files(memory.graph, str(memory.folder))
 
     assert filenames.paths(memory.db) == {"first.py"}
 
@@ -86,7 +90,7 @@ def test_past_its_deadline_a_hook_indexes_one_batch_and_each_stop_goes_on(projec
     agent = Conversation(approved(project, *(f"src/{number}.py" for number in range(5))))
     monkeypatch.setattr(listing, "BATCH", 2)
     monkeypatch.setattr(listing, "MIN_GIT_SECONDS", 60)
-    monkeypatch.setattr(deadline, "seconds_left", lambda: 0)
+    monkeypatch.setattr(conversations, "Engine", partial(Engine, deadline=0))
     states = []
     for event in ("SessionStart", "Stop", "Stop"):
         agent.send(event)
@@ -106,7 +110,8 @@ def test_a_git_that_hangs_is_given_up_and_no_unlisted_file_is_named(memory, monk
         raise subprocess.TimeoutExpired(command, timeout)
 
     monkeypatch.setattr(subprocess, "run", hang)
-    monkeypatch.setattr(deadline, "seconds_left", lambda: deadline.HOOK_SECONDS - sum(allowed))
-    memory.list_files()
-    assert ignored.unnamed_files(memory.db, str(memory.folder), ["local.py"]) == {"local.py"}
+    monkeypatch.setattr(time, "monotonic", lambda: sum(allowed))
+    tree = str(memory.folder)
+    listing.refresh_files(memory.graph, tree, HOOK_SECONDS, patient=True)
+    assert ignored.private_files(memory.db, tree, ["local.py"], HOOK_SECONDS) == {"local.py"}
     assert sum(allowed) < 1

@@ -53,7 +53,7 @@ def is_storable(path: str) -> bool:
 
 
 def add(db: sqlite3.Connection, files: Iterable[FileName]) -> None:
-    """Index the files that are not indexed yet, but for those with a secret in their names."""
+    """Index the files that are not indexed yet, except those with a secret in their names."""
     added = []
     for file in (file for file in files if is_storable(file.path)):
         cursor = db.execute(
@@ -77,6 +77,11 @@ def remove(db: sqlite3.Connection, files: Iterable[FileName]) -> None:
         [posting[:3] for posting in _postings(removed)],
     )
     _tally(db, [file for _, file in removed], -1)
+
+
+def prepare_bulk_write(db: sqlite3.Connection) -> None:
+    """Enlarge the page cache to 32 MB, as each batch of files changes pages all over the index."""
+    db.execute("PRAGMA cache_size = -32000")
 
 
 def paths(db: sqlite3.Connection) -> set[str]:

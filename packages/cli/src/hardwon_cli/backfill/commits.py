@@ -79,7 +79,7 @@ def learn_commits(
         for task in islice(_tasks(commits, tree, renames, learned.passed_over), wanted):
             tasks.append(task)
             progress(len(tasks), 2 * wanted)
-    listing.refresh_files(graph.db, tree, patient=True)
+    listing.refresh_files(graph, tree, patient=True)
     new = list(_unknown(tasks, experiences.sources(graph)))
     learned.known = len(tasks) - len(new)
 

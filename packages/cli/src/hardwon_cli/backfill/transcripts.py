@@ -45,7 +45,7 @@ def replay_sessions(graph: Graph, checkout: Checkout, found: Iterable[Session]) 
         else:
             replayed.known += 1
     if replayed.sessions:
-        listing.refresh_files(graph.db, checkout.tree, patient=True)
+        listing.refresh_files(graph, checkout.tree, patient=True)
     return replayed
 
 

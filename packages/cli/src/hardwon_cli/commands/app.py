@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -139,8 +138,7 @@ def _report_bug(error: Exception) -> None:
 
     if os.environ.get("HARDWON_DEBUG"):
         raise error
-    with suppress(OSError):
-        log_error(" ".join(sys.argv[1:2]), error)
+    log_error(" ".join(sys.argv[1:2]), error)
     warn(
         f"Unexpected {type(error).__name__}: this is a bug. Please report it with the last line of "
         f"{log_path()}. HARDWON_DEBUG=1 shows the traceback."

@@ -52,14 +52,13 @@ def backfill(
     Example: hardwon backfill --git --limit 2000
     """
     from hardwon_cli import projects
-    from hardwon_cli.hook import process
     from hardwon_cli.live import storage
 
     if git and (transcripts or codex_home):
         raise typer.BadParameter("it reads no transcripts.", param_hint="--git")
     checkout = projects.locate(os.getcwd())
     projects.require_approval(checkout.project)
-    if process.is_disabled():
+    if projects.is_disabled():
         raise Refusal("HARDWON_DISABLE stops all capture. Unset it to backfill.")
     if done := storage.set_aside_if_damaged(checkout.project):
         warn(done)

@@ -11,11 +11,10 @@ from hardwon_cli.doctor.database import check_backlog, check_database
 from hardwon_cli.doctor.findings import UPGRADE, Checkup
 from hardwon_cli.doctor.trial import try_hooks
 from hardwon_cli.errors import Refusal
-from hardwon_cli.hook.process import is_disabled
 from hardwon_cli.install.installer import Site
 from hardwon_cli.install.program import find_on_path, is_on_lasting_path, own_path, path_advice
 from hardwon_cli.live.storage import last_capture
-from hardwon_cli.projects import Checkout, is_approved
+from hardwon_cli.projects import Checkout, is_approved, is_disabled
 from hardwon_cli.settings import Settings, load_settings, settings_path
 from hardwon_reflect.changes import shown
 from hardwon_reflect.phrases import listing

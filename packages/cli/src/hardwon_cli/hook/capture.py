@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live.engine import Engine
+from hardwon_cli.live.secret_marks import mark_and_mask
 from hardwon_cli.projects import Checkout, graph_path, locate, read_approval
 from hardwon_graph.errors import (
     DamagedGraph,
@@ -19,55 +20,91 @@ from hardwon_graph.store import BRIEF_WAIT_SECONDS, Graph, backlog_folder, inode
 from hardwon_transcripts.events import HookEvent, ToolCall
 
 RETRY_SECONDS = 0.02  # for a lock that this hook, or one before it, has waited for in vain
-LAST_LOOKS = 3  # at the backlog, to which others may add while this hook empties it
-
-_left_open: list[Graph] = []  # until the process exits: dropping a graph would close it
+BACKLOG_ROUNDS = 3  # other hooks may add to the backlog while this one empties it
 
 
-def capture(
-    checkout: Checkout, events: Sequence[HookEvent], *, can_speak: bool, elsewhere: bool = False
-) -> str:
-    """Record the events, and return what the agent should hear. For a process about to exit.
+class Capture:
+    """Writes one request's events to one project. It adds each graph that it opens to `opened`."""
 
-    Those that the graph cannot take at once are put aside for the next writer.
-    """
-    path = graph_path(checkout.project)
-    rest, said = list(events), list[str]()
+    def __init__(self, opened: list[Graph], checkout: Checkout, deadline: float) -> None:
+        self._opened = opened
+        self._checkout = checkout
+        self._deadline = deadline
+        self._path = graph_path(checkout.project)
 
-    def record() -> None:
-        graph = _open(path)
-        engine = Engine(graph, checkout)
-        handle = engine.handle_elsewhere if elsewhere else engine.handle
-        if _catch_up(graph, checkout):  # or these events would overtake earlier ones
-            with graph.translating():
-                while rest:
-                    said.append(handle(rest[0], can_speak=can_speak))
-                    del rest[0]
+    def record(self, events: list[HookEvent], *, can_speak: bool, elsewhere: bool = False) -> str:
+        """Returns the advice. Events that the graph cannot take at once go into its backlog."""
+        rest, said = list(events), list[str]()
 
-    try:
-        _past_damage(path, record)
-    except (LockedGraph, RemovedGraph):
-        pass
-    except UnavailableGraph as error:
-        _log(error)
-    if rest:
-        from hardwon_cli.live.waiting import put_aside
+        def write() -> None:
+            graph = self._open()
+            engine = Engine(graph, self._checkout, deadline=self._deadline)
+            handle = engine.handle_elsewhere if elsewhere else engine.handle
+            if self._write_backlog(graph):  # or these events would overtake earlier ones
+                with graph.translating():
+                    while rest:
+                        said.append(handle(rest[0], can_speak=can_speak))
+                        del rest[0]
 
-        put_aside(checkout, rest, elsewhere=elsewhere)
-    # Every hook looks again, so that the last of a crowd leaves nothing waiting.
-    with suppress(UnavailableGraph):
-        for _ in range(LAST_LOOKS):
-            if not (_has_backlog(path) and _catch_up(_open(path), checkout)):
-                break
-    if _left_open:
-        _left_open[-1].trim_log()
-    return "\n\n".join(filter(None, said))
+        try:
+            self._retry_if_damaged(write)
+        except (LockedGraph, RemovedGraph):
+            pass
+        except UnavailableGraph as error:
+            from hardwon_cli.log import log_error
 
+            log_error("hook", error)
+        if rest:
+            from hardwon_cli.live.waiting import put_aside
 
-def follow(left: Checkout, events: Sequence[HookEvent]) -> None:
-    """Record what a session does to the project that it began in, from a folder outside it."""
-    if knows_session(left, events):
-        capture(left, events, can_speak=False, elsewhere=True)
+            put_aside(self._checkout, rest, elsewhere=elsewhere)
+        # When many hooks run at once, this lets the last of them empty the backlog.
+        with suppress(UnavailableGraph):
+            for _ in range(BACKLOG_ROUNDS):
+                if not (_has_backlog(self._path) and self._write_backlog(self._open())):
+                    break
+        if self._opened:
+            self._opened[-1].trim_log()
+        return "\n\n".join(filter(None, said))
+
+    def follow(self, events: list[HookEvent]) -> None:
+        """Record what a session that began in this project does to it from another folder."""
+        events = mark_and_mask(self._checkout.project, events)
+        if knows_session(self._checkout, events):
+            self.record(events, can_speak=False, elsewhere=True)
+
+    def _open(self) -> Graph:
+        wait = RETRY_SECONDS if _has_backlog(self._path) else BRIEF_WAIT_SECONDS
+        self._opened.append(Graph(self._path, wait=wait))
+        return self._opened[-1]
+
+    def _write_backlog(self, graph: Graph) -> bool:
+        """Write one batch of the events that wait. Returns whether none is left."""
+        if not _has_backlog(self._path):
+            return True
+        from hardwon_cli.live.waiting import write_batch
+
+        return write_batch(graph, self._checkout, self._deadline)
+
+    def _retry_if_damaged(self, write: Callable[[], None]) -> None:
+        """Run `write`. If it meets a damaged graph, set that aside and run it again."""
+        path, found = self._path, inode(self._path)
+        if not is_overwritten(path):
+            try:
+                return write()
+            except (NewerGraph, UnavailableGraph):
+                raise
+            except Exception as error:
+                while self._opened:  # Windows does not rename an open file
+                    self._opened.pop().close()
+                damaged = isinstance(error, DamagedGraph) or _is_damaged(path)
+                if not damaged and found in (None, inode(path)):  # or another hook set it aside
+                    raise
+        from hardwon_cli.live.storage import set_aside
+        from hardwon_cli.log import log_error
+
+        log_error("hook", Refusal(set_aside(path, found, BRIEF_WAIT_SECONDS)))
+        return write()
 
 
 def knows_session(checkout: Checkout, events: Sequence[HookEvent]) -> bool:
@@ -85,11 +122,11 @@ def knows_session(checkout: Checkout, events: Sequence[HookEvent]) -> bool:
 
 
 def is_elsewhere(checkout: Checkout, roots: Sequence[Checkout], source: HookEvent) -> bool:
-    """Whether an event in a workspace of several `roots` may be another's than `checkout`'s."""
+    """Whether an event in a workspace of several `roots` may belong to another project."""
     if isinstance(call := source.event, ToolCall):
         names_a_file = bool(call.paths) and not call.command
         return names_a_file or locate(call.cwd).project != checkout.project
-    # A prompt is the whole workspace's.
+    # A prompt belongs to every root, so it counts as elsewhere if any of them was revoked.
     return any(not a.approved for root in roots if (a := read_approval(root.project)))
 
 
@@ -101,40 +138,6 @@ def _has_backlog(path: str) -> bool:
     return backlog.size(path) > 0
 
 
-def _open(path: str) -> Graph:
-    _left_open.append(Graph(path, wait=RETRY_SECONDS if _has_backlog(path) else BRIEF_WAIT_SECONDS))
-    return _left_open[-1]
-
-
-def _catch_up(graph: Graph, checkout: Checkout) -> bool:
-    """Write one batch of the events that wait. Returns whether none is left."""
-    if not _has_backlog(graph.path):
-        return True
-    from hardwon_cli.live.waiting import write_batch
-
-    return write_batch(graph, checkout)
-
-
-def _past_damage(path: str, record: Callable[[], None]) -> None:
-    """Run `record`. If it meets a damaged graph, set that aside and run it again."""
-    found = inode(path)
-    if not is_overwritten(path):
-        try:
-            return record()
-        except (NewerGraph, UnavailableGraph):
-            raise
-        except Exception as error:
-            while _left_open:  # Windows does not rename an open file
-                _left_open.pop().close()
-            damaged = isinstance(error, DamagedGraph) or _is_damaged(path)
-            if not damaged and found in (None, inode(path)):  # or another hook has set it aside
-                raise
-    from hardwon_cli.live.storage import set_aside
-
-    _log(Refusal(set_aside(path, found, BRIEF_WAIT_SECONDS)))
-    return record()
-
-
 def _is_damaged(path: str) -> bool:
     """Garbage that SQLite takes for data can cause any error at all."""
     from hardwon_graph.damage import check
@@ -144,10 +147,3 @@ def _is_damaged(path: str) -> bool:
     except DamagedGraph:
         return True
     return False
-
-
-def _log(error: Exception) -> None:
-    from hardwon_cli.log import log_error
-
-    with suppress(OSError):  # a full disk takes the log with it
-        log_error("hook", error)

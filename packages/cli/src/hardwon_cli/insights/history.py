@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live import learning
-from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.recall import retrieval
 from hardwon_cli.live.storage import open_graph
 from hardwon_graph import contexts, experiences, nodes, sessions
@@ -58,7 +57,7 @@ def search_experience(project: str, query: str, limit: int = 5) -> list[dict[str
                     if one.error
                 ],
             }
-            for experience, similarity in briefing.load_similar(graph, matches)
+            for experience, similarity in retrieval.load_similar(graph, matches)
         ]
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live import learning
-from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.recall import retrieval
 from hardwon_cli.live.storage import open_graph
 from hardwon_graph import experiences, sessions, summary
@@ -52,7 +51,7 @@ def comparable(graph: Graph, task: int) -> list[Similar]:
     """What hindsight goes by: the live tasks like this one, before it and since."""
     matches = retrieval.similar(graph.db, experiences.get_task(graph, task).prompt, COMPARED_TASKS)
     relevant = (match for match in matches if match.similarity >= RELEVANT)
-    similar = briefing.load_similar(graph, relevant)
+    similar = retrieval.load_similar(graph, relevant)
     return [one for one in similar if one.experience.origin == "live"]
 
 

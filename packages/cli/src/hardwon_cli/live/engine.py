@@ -1,16 +1,15 @@
 """The live loop: one event in, the graph brought up to date, and what the agent should hear.
 
-Any event may come twice, as when a plugin and a project both have hooks, or not at all. An event is
-committed before any advice on it is worked out, so that no fault there can lose it, and the advice
-is left out if another process has the graph by then. What only some events need is imported where
-they need it.
+An event may be missing, or come twice, as when a plugin and a project both have hooks. It is
+committed before the advisers run, so that a fault in one of them cannot lose it. Imports are inside
+the methods, so that a hook loads only what its event needs.
 """
 
 import os
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.live import NO_DEADLINE
 from hardwon_cli.projects import Checkout
 from hardwon_graph import calls, sessions
 from hardwon_graph.records import Call, Execution, Origin, Session
@@ -24,7 +23,7 @@ MAX_GAP_SECONDS = 900  # a longer silence within a turn is a wait for the user, 
 
 
 def session_key(session: str, origin: Origin) -> str:
-    """What is replayed of a session is kept apart from what hooks see of it."""
+    """A session that is replayed from its transcript gets another key than the live one."""
     return session if origin == "live" else f"{origin}:{session}"
 
 
@@ -37,14 +36,16 @@ class Engine:
         checkout: Checkout,
         origin: Origin = "live",
         settings: "Settings | None" = None,
+        deadline: float = NO_DEADLINE,
     ) -> None:
         self._graph = graph
         self._checkout = checkout
         self._origin = origin
-        self._given_settings = settings
+        self._known_settings = settings
+        self._deadline = deadline
 
     def handle(self, source: HookEvent, *, can_speak: bool = True) -> str:
-        """Record one event, at its own time. Unless `can_speak`, what there is to say waits."""
+        """Record one event, at its own time. Returns the advice, if the hook `can_speak`."""
         can_speak = can_speak and self._origin == "live"
         match source.event:
             case ToolCall() as call:
@@ -62,7 +63,7 @@ class Engine:
         return ""
 
     def handle_elsewhere(self, source: HookEvent, *, can_speak: bool = True) -> str:
-        """Of an event in another folder, record only what it did to this project's files."""
+        """For an event in another folder: record only what it did to this project's files."""
         match source.event:
             case ToolCall() as call:
                 return self._on_call(source, call, can_speak, elsewhere=True)
@@ -83,24 +84,22 @@ class Engine:
             return None
         if elsewhere and event.command:  # the rest of the command, and its output, are not ours
             call = call._replace(category="edit", status="unknown", passed=None, error="")
-        # Without an id, its end could not be told from another call.
+        # Without an id, a running call could not be matched with its result.
         return None if call.status == "running" and not event.id else call
 
     def record_call(
         self, source: HookEvent, key: str | int, call: Call
     ) -> tuple[Execution, Call] | None:
-        """Add a reduced call, or its result. None if that is known: the first result stands."""
+        """Add a reduced call, or its result. None if that is recorded already."""
         with self._graph.transaction():
             return self._store(self._session(source), key or os.urandom(8).hex(), call)
 
     def leave_task(self, source: HookEvent) -> None:
-        """A task begun elsewhere is not kept, but ends this one, which must not get its calls."""
-        from hardwon_cli.live import learning
-
+        """End the current task, because the session has begun a new one in another project."""
         with self._graph.transaction():
             execution = self._last_execution(source, self._origin)
             if execution and execution.task:
-                learning.finish(self._graph, self._checkout.tree, execution)
+                self._finish(execution)
                 sessions.start_execution(self._graph, execution.session, None, source.event.time)
 
     def _on_start(self, source: HookEvent) -> None:
@@ -109,22 +108,23 @@ class Engine:
         self._list_files(anew=True)
 
     def _list_files(self, *, anew: bool) -> None:
-        """Not in a transaction, such as the backlog's: every other hook would wait for it."""
+        """Skipped inside a transaction, such as the backlog's: other hooks would have to wait."""
         if self._origin == "live" and not self._graph.db.in_transaction:
             from hardwon_cli.live.recall.listing import refresh_files
             from hardwon_graph.filenames import listing
 
             with self._graph.if_free():
                 if anew or not listing(self._graph.db).complete:
-                    refresh_files(self._graph.db, self._checkout.tree, patient=True)
+                    refresh_files(self._graph, self._checkout.tree, self._deadline, patient=True)
 
     def _on_prompt(self, source: HookEvent, time: float, text: str, can_speak: bool) -> str:
         from hardwon_cli.live import learning
         from hardwon_cli.live.advice import briefing
+        from hardwon_cli.live.recall import listing
         from hardwon_graph import experiences
         from hardwon_routing.prompts import starts_task
 
-        graph, prompt = self._graph, experiences.mask_prompt(text)
+        graph, tree, prompt = self._graph, self._checkout.tree, experiences.mask_prompt(text)
         with graph.transaction():
             session = self._session(source)
             sessions.note_activity(graph, session.id)
@@ -134,7 +134,7 @@ class Engine:
             is_new = is_new and not self._is_resent(execution, prompt)
             if is_new or resumed:
                 if execution:
-                    learning.finish(graph, self._checkout.tree, execution)
+                    self._finish(execution)
                 task = experiences.add_task(
                     graph, prompt if is_new else resumed, time, self._origin
                 )
@@ -147,9 +147,10 @@ class Engine:
             return ""
         with graph.if_free(), graph.transaction():
             if is_new:
-                learning.catch_up(graph, self._checkout.tree)
-                briefing.begin(graph, self._checkout.tree, session, execution, self._settings)
-            return self._take_context(execution) if can_speak else ""
+                learning.catch_up(graph, tree, self._deadline)
+                listing.refresh_files(graph, tree, self._deadline)
+                execution = briefing.begin(graph, tree, session, execution, self._settings())
+            return self._advise(source, execution) if can_speak else ""
         return ""
 
     def _on_call(
@@ -162,23 +163,15 @@ class Engine:
         if not stored or not can_speak or stored[1].status == "running":
             return ""
         execution, call = stored
-        advice = self._advise(source, execution, call, lesson_key(event, call))
-        return "\n\n".join(filter(None, advice))
+        return self._advise(source, execution, call, lesson_key(event, call))
 
-    def _advise(self, source: HookEvent, execution: Execution, call: Call, error: str) -> list[str]:
-        from hardwon_cli.live.advice import rules
+    def _advise(
+        self, source: HookEvent, execution: Execution, call: Call | None = None, error: str = ""
+    ) -> str:
+        from hardwon_cli.live.advice import Moment, advise
 
         graph, checkout = self._graph, self._checkout
-        if execution.held_out:
-            return []
-        with graph.if_free(), graph.transaction():
-            context = "" if call.subagent else self._take_context(execution)
-            said = rules.rules(graph, checkout, source, execution, error)
-            trouble = rules.watch(graph, execution, call)
-            if trouble and self._settings.alerts:
-                return [context, said, rules.alert(graph, checkout, execution, trouble)]
-            return [context, said]
-        return []
+        return advise(Moment(graph, checkout, source, execution, self._settings, call, error))
 
     def _on_compaction(self, source: HookEvent) -> None:
         if self._origin != "live":
@@ -190,17 +183,15 @@ class Engine:
             if not session.compacted:  # one compaction sends up to three events
                 sessions.note_compaction(self._graph, session.id)
                 execution = sessions.current_execution(self._graph, session.id)
-                if execution and self._settings.context:
+                if execution and self._settings().context:
                     briefing.renew(self._graph, self._checkout.tree, execution)
 
     def _on_stop(self, source: HookEvent, time: float, *, worked: bool) -> None:
-        from hardwon_cli.live import learning
-
         with self._graph.transaction():
             if execution := self._last_execution(source, self._origin):
                 if worked and not execution.stopped:
                     execution = self._advance(execution, time)
-                learning.finish(self._graph, self._checkout.tree, execution)
+                self._finish(execution)
         if worked:
             self._list_files(anew=False)
 
@@ -263,25 +254,19 @@ class Engine:
             settled=False,
         )
 
-    def _take_context(self, execution: Execution) -> str:
-        if not sessions.awaits_context(self._graph, execution.id):
-            return ""
-        from hardwon_graph.contexts import take_context
+    def _finish(self, execution: Execution) -> None:
+        from hardwon_cli.live import learning
 
-        context = take_context(self._graph, execution.id)
-        if not context:
-            return ""
-        sessions.note_told(self._graph, execution.session, context.topics)
-        return context.text
+        learning.finish(self._graph, self._checkout.tree, execution, self._deadline)
 
-    @cached_property
     def _settings(self) -> "Settings":
         from hardwon_cli.settings import Settings, load_settings
 
         try:
-            return self._given_settings or load_settings()
-        except Refusal as error:  # a slip in the file is no reason to stop recording
+            self._known_settings = self._known_settings or load_settings()
+        except Refusal as error:  # a mistake in the file is no reason to stop recording
             from hardwon_cli.log import log_error
 
             log_error("hook", error)
-            return Settings()
+            self._known_settings = Settings()
+        return self._known_settings

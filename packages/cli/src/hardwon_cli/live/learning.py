@@ -1,11 +1,12 @@
 """Turns executions and commits into experiences, and keeps their number bounded."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from hardwon_cli.live import deadline
+from hardwon_cli.live import NO_DEADLINE
 from hardwon_cli.live.recall import ignored, retrieval
-from hardwon_graph import calls, experiences, pruning, sessions
+from hardwon_graph import calls, experiences, pruning, search, sessions
 from hardwon_graph.experiences import Experience
 from hardwon_graph.records import Execution
 from hardwon_graph.store import Graph
@@ -16,21 +17,21 @@ CATCH_UP = 3  # unfinished executions that a prompt learns from
 PRUNE_EVERY, PRUNE_AT_MOST = 20, 40  # in tasks
 
 
-def finish(graph: Graph, tree: str, execution: Execution) -> None:
+def finish(graph: Graph, tree: str, execution: Execution, deadline: float = NO_DEADLINE) -> None:
     """End an execution's turn. A later turn can take it up again."""
     if not execution.stopped:
         execution = sessions.update_execution(graph, execution, stopped=True)
     if not execution.settled:
-        settle(graph, tree, execution)
+        settle(graph, tree, execution, deadline)
         if execution.id % PRUNE_EVERY == 0:
             prune(graph, PRUNE_AT_MOST)
 
 
-def catch_up(graph: Graph, tree: str, limit: int = CATCH_UP) -> None:
-    """Learn from executions that have had no Stop: nothing tells one that never will."""
+def catch_up(graph: Graph, tree: str, deadline: float, limit: int = CATCH_UP) -> None:
+    """Learn from executions that have had no Stop, since an interrupted one never gets it."""
     for execution in sessions.unsettled_executions(graph, limit):
-        settle(graph, tree, execution)
-        if not deadline.seconds_left():
+        settle(graph, tree, execution, deadline)
+        if time.monotonic() >= deadline:
             break
 
 
@@ -44,11 +45,11 @@ def as_if_caught_up(graph: Graph, tree: str, limit: int = CATCH_UP) -> Iterator[
         if sessions.unsettled_executions(graph, 1):  # or no lock is needed
             with graph.if_free():
                 trial.enter_context(graph.transaction(keep=False))
-                catch_up(graph, tree, limit)
+                catch_up(graph, tree, NO_DEADLINE, limit)
         yield
 
 
-def settle(graph: Graph, tree: str, execution: Execution) -> None:
+def settle(graph: Graph, tree: str, execution: Execution, deadline: float = NO_DEADLINE) -> None:
     """Bring the task's one experience, and its lessons, up to date with its calls."""
     done = calls.calls_of(graph, execution.id)
     fixes = outcomes.find_fixes(done)
@@ -57,8 +58,8 @@ def settle(graph: Graph, tree: str, execution: Execution) -> None:
     if execution.task:
         task = experiences.get_task(graph, execution.task)
         edited = {path for call in done if call.edited for path in call.paths}
-        unnamed = ignored.unnamed_files(graph.db, tree, edited)
-        experience = outcomes.summarize(task, execution, done, unnamed)
+        private = ignored.private_files(graph.db, tree, edited, deadline)
+        experience = outcomes.summarize(task, execution, done, private)
         regret = paths.regret(experience, experiences.candidates_of(graph, task.id))
         lessons = outcomes.draw_lessons(experience, fixes)
         experiences.put_experience(graph, experience._replace(regret=regret), lessons)
@@ -67,14 +68,14 @@ def settle(graph: Graph, tree: str, execution: Execution) -> None:
 
 
 def learn_commit(
-    graph: Graph, commit: str, time: float, message: str, files: Sequence[str]
+    graph: Graph, commit: str, when: float, message: str, files: Sequence[str]
 ) -> int | None:
     """Keep a commit as an experience with no outcome, and return its id. None if it is known."""
     files = [file for file in files if not ignored.is_private(file)]
     with graph.transaction():
         if experiences.has_source(graph, commit):
             return None
-        task = experiences.add_task(graph, message, time, "git", commit)
+        task = experiences.add_task(graph, message, when, "git", commit)
         experiences.put_experience(graph, Experience(*task, files=tuple(files)))
         retrieval.remember(graph.db, task.id, task.prompt, files)
     return task.id
@@ -83,4 +84,4 @@ def learn_commit(
 def prune(graph: Graph, at_most: int = -1) -> None:
     with graph.transaction():
         for task in pruning.prune(graph, at_most):
-            retrieval.forget(graph.db, task)
+            search.remove(graph.db, task)

@@ -1,8 +1,8 @@
 """Lets a hook mask a value that an earlier hook of its session saw to be a secret.
 
 `export DB_PASSWORD=Otter42` and `login failed for Otter42` reach different processes. The first
-leaves a mark: the value's length and two bytes of its hash. That picks it out among the words of an
-error, and is too little to say what it was.
+leaves a mark: the value's length and two bytes of its hash. That is enough to find it in an
+error, and too little to recover it.
 """
 
 import os
@@ -17,10 +17,10 @@ MAX_READ_CHARS = 4000  # of a text: more than is kept of any
 MAX_VALUES = 100  # of one event
 MIN_WORD_CHARS = 12  # a shorter plain word may well turn up with another meaning
 
-_BEFORE_VALUES = (" -p", " -a ", "-u ", "--user", "://", "IDENTIFIED")  # with no name for a secret
+_BEFORE_VALUES = (" -p", " -a ", "-u ", "--user", "://", "IDENTIFIED")  # unnamed secrets follow
 
 
-def screen(project: str, sources: list[HookEvent]) -> list[HookEvent]:
+def mark_and_mask(project: str, sources: list[HookEvent]) -> list[HookEvent]:
     """Mark the secrets that the events give away, and mask those that their session has marked."""
     screened = []
     for source in sources:
@@ -42,7 +42,7 @@ def mask_marked(project: str, text: str) -> str:
 def _values(event: Event) -> list[str]:
     call = event if isinstance(event, ToolCall) else None
     typed = event.text[:MAX_READ_CHARS] if isinstance(event, Prompt) else ""
-    text = _telling_text(call) if call else typed
+    text = _text_to_search(call) if call else typed
     named = f"{call.tool} {call.paths[:1]}" if call and not call.command else ""
     if not hints_at_secret(text + named) and not any(mark in text for mark in _BEFORE_VALUES):
         return []
@@ -58,7 +58,7 @@ def _values(event: Event) -> list[str]:
     return [spelling for value in distinct for spelling in known.spellings(value)][:MAX_VALUES]
 
 
-def _telling_text(call: ToolCall) -> str:
+def _text_to_search(call: ToolCall) -> str:
     given = (call.command or call.arguments)[:MAX_READ_CHARS]
     if any(map(is_settings_file, call.paths[:1])):
         return f"{given}\0{call.output[:MAX_READ_CHARS]}"

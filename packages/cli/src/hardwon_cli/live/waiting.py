@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.live import NO_DEADLINE
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.projects import Checkout, graph_path
 from hardwon_graph import backlog, calls
@@ -30,9 +31,10 @@ def put_aside(checkout: Checkout, events: Iterable[HookEvent], *, elsewhere: boo
                 backlog.put(graph_path(checkout.project), json.dumps(entry).encode())
 
 
-def write_batch(graph: Graph, checkout: Checkout) -> bool:
+def write_batch(graph: Graph, checkout: Checkout, deadline: float = NO_DEADLINE) -> bool:
     """Record the oldest of the events that wait. Returns whether that was all of them."""
-    return backlog.take(graph, partial(_write, graph, Engine(graph, checkout)), BATCH_SECONDS)
+    engine = Engine(graph, checkout, deadline=deadline)
+    return backlog.take(graph, partial(_write, graph, engine), BATCH_SECONDS)
 
 
 def has_session(path: str, source: HookEvent) -> bool:

@@ -1,12 +1,15 @@
 """What an agent asks and reports through MCP, and finding the task that it is working on."""
 
 import time
+import uuid
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live import learning
 from hardwon_cli.live.advice import briefing
+from hardwon_cli.live.recall import listing
 from hardwon_cli.live.secret_marks import mask_marked
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.projects import Checkout
@@ -22,25 +25,30 @@ NO_CONTEXT = "No relevant experience for this task."
 _HOOKLESS = "mcp"  # stands for the agent in a session that no hook has seen
 
 
-class Caller(NamedTuple):
-    """All that the server can know of who is calling. Some agents say nothing of themselves."""
-
-    tool: str
-    session: str = ""
-    call_id: str = ""
-    connection: str = ""  # the same for every call to one server process
-
-
 class _Query(NamedTuple):
     task: str
     time: float
     execution: int | None  # the one that it was asked in, if hooks saw any
 
 
-# What was last asked, by connection and session. It is recorded only if a report follows from the
-# same execution, and no hook has recorded a task for that. A server can outlive many sessions.
-_asked: dict[tuple[str, str], _Query] = {}
-_reported: dict[str, int] = {}  # the execution that each connection last reported on
+@dataclass
+class Connection:
+    """What one agent's server remembers between calls. It can outlive many sessions."""
+
+    folder: str
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # The last query of each session. It becomes a task if a report follows and hooks recorded none.
+    asked: dict[str, _Query] = field(default_factory=dict)
+    reported: int | None = None  # the execution of the last report
+
+
+class Caller(NamedTuple):
+    """All that the server can know of who is calling. Some agents send no session or call id."""
+
+    connection: Connection
+    tool: str
+    session: str = ""
+    call_id: str = ""
 
 
 def execution_context(checkout: Checkout, caller: Caller, task: str) -> str:
@@ -50,8 +58,8 @@ def execution_context(checkout: Checkout, caller: Caller, task: str) -> str:
         own = _identified(graph, caller)
         unstopped = (execution for execution in _recent(graph) if not execution.stopped)
         during = own if own or caller.session else next(unstopped, None)
-    query = _Query(task, time.time(), during.id if during else None)
-    _asked[caller.connection, caller.session] = query
+    during_id = during.id if during else None
+    caller.connection.asked[caller.session] = _Query(task, time.time(), during_id)
     if own and own.held_out:
         return NO_CONTEXT
     return briefing.preview(checkout, task, own=own.task if own else None).text or NO_CONTEXT
@@ -89,13 +97,13 @@ def record_outcome(checkout: Checkout, caller: Caller, status: Outcome, evidence
 
 def _own_execution(graph: Graph, checkout: Checkout, caller: Caller) -> Execution:
     execution = _identified(graph, caller)
-    query = _asked.get((caller.connection, caller.session))
+    query = caller.connection.asked.get(caller.session)
     if query and not _is_recent(query.time):
         query = None
     if not execution and not caller.session:
-        execution = _only_active(graph, query, _reported.get(caller.connection))
+        execution = _only_active(graph, query, caller.connection.reported)
     if execution and execution.task:
-        _reported[caller.connection] = execution.id
+        caller.connection.reported = execution.id
         return execution
     if not query or query.execution != (execution.id if execution else None):
         raise Refusal("No task of yours is on record. Call get_execution_context with it first.")
@@ -151,7 +159,7 @@ def _record_asked(
     if taskless:
         session = sessions.get_session(graph, taskless.session)
     else:
-        session = sessions.open_session(graph, _HOOKLESS, caller.connection, now)
+        session = sessions.open_session(graph, _HOOKLESS, caller.connection.id, now)
         current = sessions.current_execution(graph, session.id)
         if current and _is_about(graph, current, asked):
             return current
@@ -160,6 +168,7 @@ def _record_asked(
         execution = sessions.update_execution(graph, taskless, task=task.id)
     else:
         execution = sessions.start_execution(graph, session.id, task.id, now)
+    listing.refresh_files(graph, checkout.tree)
     briefing.begin(graph, checkout.tree, session, execution, Settings(context=False))
     return execution
 

@@ -1,7 +1,6 @@
 """Assembles the server, and is the one boundary at which refusals become tool errors."""
 
 import functools
-import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
 
@@ -12,6 +11,7 @@ from mcp.types import ToolAnnotations
 from hardwon_cli import __version__
 from hardwon_cli.errors import Refusal
 from hardwon_cli.mcp import tools
+from hardwon_cli.mcp.reports import Connection
 from hardwon_graph.errors import GraphError
 from hardwon_redact import redact
 
@@ -36,14 +36,14 @@ TOOLS: dict[Callable[..., object], ToolAnnotations] = {
 }
 
 
-def build(folder: str) -> MCPServer[tools.Connection]:
+def build(folder: str) -> MCPServer[Connection]:
     """The server for the project that holds `folder`."""
     server = MCPServer(
         "hardwon",
         instructions=INSTRUCTIONS,
         version=__version__,
         log_level="WARNING",
-        lifespan=lambda _: nullcontext(tools.Connection(uuid.uuid4().hex, folder)),
+        lifespan=lambda _: nullcontext(Connection(folder)),
     )
     for tool, hints in TOOLS.items():
         server.add_tool(_explaining_refusals(tool), annotations=hints, structured_output=False)

@@ -1,13 +1,12 @@
 """The tools: thin fronts on the functions that the commands use. The model reads the docstrings."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from pydantic import BaseModel, Field, StrictBool, StringConstraints
 
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
-from hardwon_cli.hook.process import is_disabled
 from hardwon_cli.insights import history
 from hardwon_cli.insights.status import project_status
 from hardwon_cli.mcp import reports
@@ -18,18 +17,11 @@ MAX_RESULTS = 20  # more would crowd the agent's context
 MAX_STEPS = 20
 
 
-class Connection(NamedTuple):
-    """One agent's server, for as long as it runs."""
-
-    id: str
-    folder: str
-
-
 class Consent(BaseModel):
     approve: bool = Field(title="Record tasks in this project")
 
 
-Request = Context[Connection, Any]
+Request = Context[reports.Connection, Any]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -106,7 +98,7 @@ def _checkout(request: Request) -> projects.Checkout:
 
 
 def _approved(request: Request) -> projects.Checkout:
-    if is_disabled():
+    if projects.is_disabled():
         raise Refusal("hardwon is switched off by HARDWON_DISABLE.")
     checkout = _checkout(request)
     projects.require_approval(checkout.project)
@@ -117,8 +109,8 @@ def _caller(request: Request, tool: str) -> reports.Caller:
     """Claude Code names the call, Codex the session too, and the other agents neither."""
     meta: dict[str, object] = dict(request.request_context.meta or {})
     return reports.Caller(
+        request.request_context.lifespan_context,
         tool,
         session=str(meta.get("sessionId") or ""),
         call_id=str(meta.get("claudecode/toolUseId") or meta.get("callId") or ""),
-        connection=request.request_context.lifespan_context.id,
     )

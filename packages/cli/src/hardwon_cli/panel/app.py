@@ -1,7 +1,6 @@
 """The panel's routes, and the one boundary at which errors become pages."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -108,8 +107,7 @@ async def _read_form(request: Request) -> Fields:
 
 
 def _bug(page: str, error: Exception) -> Page:
-    with suppress(OSError):
-        log_error(f"ui /{page}", error)
+    log_error(f"ui /{page}", error)
     advice = f"Please report it with the last line of `{log_path()}`."
     return _error(500, f"Unexpected {type(error).__name__}: this is a bug. {advice}")
 

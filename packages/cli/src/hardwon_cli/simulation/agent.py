@@ -24,7 +24,7 @@ class Episode(NamedTuple):
     tokens: int  # of tool output; for a guided agent, of what it was told as well
 
 
-class Agent:
+class SimulatedAgent:
     """Works through one task. Only a `guided` one acts on what it is told."""
 
     def __init__(self, hook: Hook, family: Family, seed: str, *, guided: bool) -> None:

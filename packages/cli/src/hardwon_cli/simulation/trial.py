@@ -11,7 +11,7 @@ from hardwon_cli.insights.status import comparable
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.projects import Checkout
 from hardwon_cli.settings import Settings
-from hardwon_cli.simulation.agent import Agent, Episode
+from hardwon_cli.simulation.agent import Episode, SimulatedAgent
 from hardwon_cli.simulation.assumptions import BEHAVIOUR, CAVEAT, FAMILIES, OTHER_FILES
 from hardwon_graph import summary
 from hardwon_graph.records import Strategy
@@ -24,7 +24,7 @@ VERSION = 1
 ARMS = ("unguided", "guided")
 
 
-class Result(NamedTuple):
+class Scored(NamedTuple):
     """An episode, and what the engine made of it."""
 
     episode: Episode
@@ -53,7 +53,7 @@ class _Hooks:
 
 def run_trial(episodes: int, seeds: int, progress: Callable[[int, int], None]) -> dict[str, Any]:
     """The benchmark's report. The same arguments give the same one. No project is touched."""
-    results: dict[str, list[Result]] = {arm: [] for arm in ARMS}
+    results: dict[str, list[Scored]] = {arm: [] for arm in ARMS}
     runs = [(seed, arm) for seed in range(seeds) for arm in ARMS]
     with tempfile.TemporaryDirectory(prefix="hardwon-simulation-") as folder:
         tree = Path(folder).resolve()
@@ -83,24 +83,24 @@ def run_trial(episodes: int, seeds: int, progress: Callable[[int, int], None]) -
     }
 
 
-def run_arm(tree: str, seed: int, episodes: int, *, guided: bool) -> list[Result]:
+def run_arm(tree: str, seed: int, episodes: int, *, guided: bool) -> list[Scored]:
     """One project's life, from an empty graph."""
     families = random.Random(seed).choices(FAMILIES, k=episodes)
     with Graph(":memory:") as graph:
         hooks, played = _Hooks(graph, tree), []
         for number, family in enumerate(families):
             hooks.session = f"{seed} {number}"
-            played.append(Agent(hooks, family, hooks.session, guided=guided).work())
+            played.append(SimulatedAgent(hooks, family, hooks.session, guided=guided).work())
         results = []
         for number, task in enumerate(summary.live_tasks(graph)):
             late = number >= episodes // 2
             similar = comparable(graph, task.id) if late and guided else []
             best = best_in_hindsight(similar), best_in_hindsight(similar, tries=1)
-            results.append(Result(played[number], late, task.regret, task.recommended, *best))
+            results.append(Scored(played[number], late, task.regret, task.recommended, *best))
     return results
 
 
-def _figures(results: Sequence[Result]) -> dict[str, Any]:
+def _figures(results: Sequence[Scored]) -> dict[str, Any]:
     episodes = [result.episode for result in results]
     return {
         "success_rate": _mean(episode.succeeded for episode in episodes),
@@ -112,7 +112,7 @@ def _figures(results: Sequence[Result]) -> dict[str, Any]:
     }
 
 
-def _routing(results: Sequence[Result]) -> dict[str, Any]:
+def _routing(results: Sequence[Scored]) -> dict[str, Any]:
     """Hindsight sees only the outcomes that came up. The simulator also knows their odds."""
     judged = [result for result in results if result.hindsight]
     return {

@@ -4,12 +4,12 @@ The hooks go into the main working tree's `settings.local.json`: that is the onl
 whose hooks also run in a session started in a subfolder, or in another worktree.
 """
 
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hardwon_cli import git
 from hardwon_cli.install import jsonc
 from hardwon_cli.install.installer import (
     Installer,
@@ -96,13 +96,7 @@ def _program(tree: Path) -> str:
 
 
 def _is_tracked(tree: Path, name: str) -> bool:
-    if not (tree / name).exists():
-        return False
-    try:
-        done = subprocess.run(["git", "ls-files", name], cwd=tree, capture_output=True, check=False)
-    except OSError:
-        return False
-    return bool(done.stdout)
+    return (tree / name).exists() and bool(git.list_files(str(tree), name))
 
 
 def _settings(site: Site) -> list[tuple[Path, dict[str, Any]]]:

@@ -1,18 +1,12 @@
-"""During a task: an accepted lesson's rule at its error, and an alert when things go badly.
-
-Nearly every call needs neither, so what it takes to word them is imported only then.
-"""
+"""Gives a saved lesson's rule when its error comes up, once in a session."""
 
 import os
 from typing import TYPE_CHECKING
 
 from hardwon_cli.home import home_folder
+from hardwon_cli.live.advice import Moment
 from hardwon_cli.projects import Checkout
-from hardwon_graph import calls, sessions
-from hardwon_graph.records import Alert, Call, Execution
-from hardwon_graph.store import Graph
-from hardwon_routing import alerts
-from hardwon_transcripts.events import HookEvent
+from hardwon_graph import sessions
 
 if TYPE_CHECKING:
     from hardwon_reflect.hints import Hint
@@ -20,11 +14,9 @@ if TYPE_CHECKING:
 MAX_RULES = 2  # for one error
 
 
-def rules(
-    graph: Graph, checkout: Checkout, source: HookEvent, execution: Execution, error: str
-) -> str:
-    """The rules of the accepted lessons on `error` that the session has not heard."""
-    if not error or not (hints := _hints(checkout, source.cwd, error)):
+def advise(moment: Moment) -> str:
+    graph, source, execution = moment.graph, moment.source, moment.execution
+    if not (hints := _hints(moment.checkout, source.cwd, moment.error)):
         return ""
     from hardwon_redact import redact
 
@@ -38,34 +30,6 @@ def rules(
     text = "\n".join(f"[hardwon] A saved lesson covers this error: {rule}" for rule in said)
     sessions.note_told(graph, execution.session, topics)
     sessions.update_execution(graph, execution, rule_chars=execution.rule_chars + len(text))
-    return text
-
-
-def watch(graph: Graph, execution: Execution, call: Call) -> alerts.Trouble | None:
-    """What there is to alert about, now that `call` has ended."""
-    before = [
-        other
-        for other in calls.calls_of(graph, execution.id, alerts.WINDOW)
-        if other.status != "running" and other.subagent == call.subagent and other.id != call.id
-    ]
-    raised = sessions.alerts_of(graph, execution.id)
-    return alerts.find_trouble(
-        [*before, call], execution.expected_calls, raised, call.time, execution.prompted
-    )
-
-
-def alert(graph: Graph, checkout: Checkout, execution: Execution, trouble: alerts.Trouble) -> str:
-    """Word an alert, and record it."""
-    from hardwon_cli.live.recall.fixes import known_fix
-    from hardwon_graph.experiences import candidates_of
-    from hardwon_routing.outcomes import infer_strategy
-    from hardwon_routing.wording import alert_text
-
-    taken = execution.reported_strategy or infer_strategy(calls.calls_of(graph, execution.id))
-    candidates = candidates_of(graph, execution.task) if execution.task else []
-    fix = known_fix(graph, checkout.tree, execution.id, trouble.error)
-    text = alert_text(trouble, taken, candidates, fix)
-    sessions.add_alert(graph, execution.id, Alert(execution.updated, trouble.kind, text))
     return text
 
 

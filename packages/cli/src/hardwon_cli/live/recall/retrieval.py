@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from hardwon_cli.live.recall import listing
 from hardwon_cli.live.recall.fixes import is_nameable
-from hardwon_graph import filenames, search
+from hardwon_graph import experiences, filenames, search
+from hardwon_graph.store import Graph
 from hardwon_routing import relevance
 from hardwon_routing.features import Evidence
 from hardwon_routing.files import likely_files
+from hardwon_routing.paths import Similar
 from hardwon_routing.relevance import Neighbour
 from hardwon_routing.words import Query, read_prompt
 
@@ -38,10 +40,6 @@ def remember(db: sqlite3.Connection, experience: int, prompt: str, files: Sequen
     listing.add(db, files[:MAX_INDEXED_FILES])
 
 
-def forget(db: sqlite3.Connection, experience: int) -> None:
-    search.remove(db, experience)
-
-
 def recall(db: sqlite3.Connection, prompt: str, tree: str) -> Recollection:
     """Finds nothing if the prompt has nothing to do with what was done here before."""
     evidence = gather(db, prompt, tree)
@@ -59,6 +57,12 @@ def similar(db: sqlite3.Connection, text: str, limit: int) -> tuple[Match, ...]:
     """The experiences that share any term with `text`, the most similar first."""
     found, _, _ = _search(db, read_prompt(text), search.size(db), max(limit, NEIGHBOURS))
     return _matches(found[:limit])
+
+
+def load_similar(graph: Graph, matches: Iterable[Match]) -> list[Similar]:
+    similarity = dict(matches)
+    found = experiences.get_experiences(graph, list(similarity))
+    return [Similar(experience, similarity[experience.id]) for experience in found]
 
 
 def gather(db: sqlite3.Connection, prompt: str, tree: str) -> Evidence | None:

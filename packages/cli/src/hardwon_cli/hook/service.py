@@ -1,0 +1,78 @@
+"""Answers a hook's request: finds its project, and has its events recorded there.
+
+Most of a hook's time goes on imports, so the engine is loaded only for an approved project.
+"""
+
+import os
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from hardwon_cli import projects
+from hardwon_cli.errors import Refusal
+from hardwon_transcripts import hooks
+
+if TYPE_CHECKING:
+    from hardwon_graph.store import Graph
+
+NOTICE = "hardwon is not recording this project. Run `hardwon approve` in it to start."
+
+
+class HookRequest(NamedTuple):
+    agent: str
+    event: str  # empty if the payload names it
+    payload: object  # parsed JSON
+    environment: Mapping[str, str]  # the agent's
+    deadline: float  # by `time.monotonic()`
+
+
+class HookReply(NamedTuple):
+    context: str = ""  # for the model
+    notice: str = ""  # for the user
+
+
+class HookService:
+    """Keeps the graphs that it opens until `close`, which a process about to exit can skip."""
+
+    def __init__(self) -> None:
+        self.graphs: list[Graph] = []
+
+    def close(self) -> None:
+        while self.graphs:
+            self.graphs.pop().close()
+
+    def answer(self, request: HookRequest) -> HookReply:
+        sent = request.agent, request.event, request.payload
+        if request.agent not in hooks.AGENTS:
+            raise Refusal(f"unknown agent: use one of {', '.join(hooks.AGENTS)}")
+        folder = hooks.hook_folder(request.agent, request.payload) or os.getcwd()
+        roots = list(map(projects.locate, hooks.hook_roots(request.agent, request.payload)))
+        approved = (root for root in roots if projects.is_approved(root.project))
+        checkout = next(approved, None) or projects.locate(folder)
+        approval = projects.read_approval(checkout.project)
+        if approval is None and (outer := projects.approved_around(checkout)):
+            from hardwon_cli.hook.capture import knows_session
+
+            # An agent that steps into a submodule is still working on the outer project's task.
+            if knows_session(outer, hooks.read_hook(*sent)):
+                checkout, approval = outer, projects.read_approval(outer.project)
+        start = request.environment.get("CLAUDE_PROJECT_DIR", "")  # where the session began
+        moved = not roots and start not in ("", folder, checkout.tree)
+        if moved and (left := projects.approved_beside(checkout, start)):
+            from hardwon_cli.hook.capture import Capture
+
+            Capture(self.graphs, left, request.deadline).follow(hooks.read_hook(*sent))
+        if approval is None:
+            can_show = NOTICE in hooks.hook_reply(*sent, notice=NOTICE)
+            is_due = can_show and projects.claim_notice(checkout.project, time.time())
+            return HookReply(notice=NOTICE if is_due else "")
+        if not approval.approved or not (events := hooks.read_hook(*sent)):
+            return HookReply()
+        from hardwon_cli.hook.capture import Capture, is_elsewhere
+        from hardwon_cli.live.secret_marks import mark_and_mask
+
+        events = mark_and_mask(checkout.project, events)
+        elsewhere = bool(roots) and is_elsewhere(checkout, roots, events[0])
+        capture = Capture(self.graphs, checkout, request.deadline)
+        can_speak = hooks.takes_context(*sent)
+        return HookReply(capture.record(events, can_speak=can_speak, elsewhere=elsewhere))
