@@ -8,17 +8,16 @@ from pathlib import Path
 import pytest
 
 from hardwon_cli.commands.lessons import print_overview
-from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons import actions
-from hardwon_cli.lessons.actions import Choices
-from hardwon_cli.lessons.drafts import remember_report, waiting
-from hardwon_cli.lessons.overview import overview
-from hardwon_cli.lessons.places import Place
 from hardwon_reflect._lessonfile.managed_block import read_rules
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.hints import read_hints
 from hardwon_reflect.records import HOOK_SETTINGS, Draft, Example, Mistake, Tally
 from hardwon_reflect.reports import Report
+from hardwon_reflect.workspace import actions
+from hardwon_reflect.workspace.actions import Choices
+from hardwon_reflect.workspace.drafts import remember_report, waiting
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.overview import overview
 from hardwon_transcripts.calls import finish_shell, start_shell
 from hardwon_transcripts.sessions import Session
 from hardwon_transcripts.signatures import error_signature
@@ -68,7 +67,7 @@ def report(folder, *drafts):
 
 
 def here(now=SAVED):
-    return Place.at(Path.cwd(), datetime.fromtimestamp(now, UTC))
+    return Workspace.at(Path.cwd(), datetime.fromtimestamp(now, UTC))
 
 
 def do(plan, *arguments, now=SAVED, **options):
@@ -123,7 +122,7 @@ def test_accepting_again_changes_the_lesson_even_when_the_draft_is_no_longer_sho
     accept("3f9a1c2e", rule="Mine again.")
     assert rules(project / "AGENTS.md") == ["Mine again."]
     do(actions.plan_verdict, "3f9a", "helped")
-    assert [standing.lesson.verdict for standing in listed().lessons] == ["helped"]
+    assert [status.lesson.verdict for status in listed().lessons] == ["helped"]
 
 
 def test_a_draft_without_a_fix_needs_a_rule_to_be_applied(project):
@@ -152,7 +151,7 @@ def test_the_agents_of_the_draft_and_of_the_project_decide_the_warning(project):
 @pytest.mark.parametrize(("typed", "cause"), [("3", "More than one"), ("9", "no draft")])
 def test_an_id_must_name_one_draft(project, typed, cause):
     report(project, draft(project), draft(project, id="3b"))
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(ReflectError, match=cause):
         accept(typed)
 
 
@@ -238,7 +237,7 @@ def test_a_draft_from_a_clone_cannot_write_outside_the_project(project, home, tm
     report(
         project, draft(other), draft(project, id="77", target="~/.profile"), draft("", id="../x")
     )
-    with pytest.raises(Refusal, match="outside the project"):
+    with pytest.raises(ReflectError, match="outside the project"):
         accept("77", is_global=is_global)
     with pytest.raises(ReflectError, match="no draft id"):
         do(actions.plan_dismissal, "../x", is_global=is_global)

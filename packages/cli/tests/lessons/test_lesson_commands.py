@@ -10,15 +10,14 @@ from unittest.mock import patch
 import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
-from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons import actions
-from hardwon_cli.lessons.actions import Choices
-from hardwon_cli.lessons.overview import overview
-from hardwon_cli.lessons.places import Place
 from hardwon_reflect import placements, shelves
 from hardwon_reflect._lessonfile.managed_block import BEGIN, END, read_rules
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.journal import FileChanged
+from hardwon_reflect.workspace import actions
+from hardwon_reflect.workspace.actions import Choices
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.overview import overview
 from repositories import commit, git, new_repository
 from snapshots import killed, snapshot
 
@@ -29,7 +28,7 @@ HOME_TARGET = "~/.claude/CLAUDE.md"
 
 
 def here():
-    return Place.at(Path.cwd())
+    return Workspace.at(Path.cwd())
 
 
 def do(plan, *arguments, **options):
@@ -123,7 +122,7 @@ def test_the_same_lesson_is_saved_once_and_a_namesake_beside_it(project):
 @pytest.mark.parametrize("title", ["../../x", "使用 pnpm", "README", "NUL", "x" * 300, "# a: 'b'"])
 def test_any_title_gives_a_file_that_is_listed(project, title):
     add(title)
-    assert [standing.lesson.title for standing in listed().lessons] == [title]
+    assert [status.lesson.title for status in listed().lessons] == [title]
 
 
 def test_a_target_is_relative_to_the_root_of_the_worktree(project, tmp_path, monkeypatch):
@@ -134,7 +133,7 @@ def test_a_target_is_relative_to_the_root_of_the_worktree(project, tmp_path, mon
     add("Other", target=str(tmp_path / "second" / "CLAUDE.md"))
     assert len(rules(tmp_path / "second" / "CLAUDE.md")) == 2
     assert not (project / ".hardwon").exists()
-    assert Place.at(project).journal.preview_rollback().label == "add lesson other"
+    assert Workspace.at(project).journal.preview_rollback().label == "add lesson other"
 
 
 def test_an_edited_rule_reaches_the_target_and_a_broken_lessons_rule_stays(project):
@@ -142,7 +141,7 @@ def test_an_edited_rule_reaches_the_target_and_a_broken_lessons_rule_stays(proje
     add("Fragile", "Keep me.")
     replace(LESSON, "Use pnpm.", "Use pnpm 9.")
     LESSON.with_name("fragile.md").write_bytes(b"<<<<<<< HEAD\n")
-    assert [standing.placement for standing in listed().lessons] == ["outdated"]
+    assert [status.placement for status in listed().lessons] == ["outdated"]
     assert "fragile.md: it has an unresolved merge" in hardwon("reflect", "lessons").stderr
     add("Third", "Three.")
     do(actions.plan_apply, "use-pnpm", Choices(apply=True))
@@ -232,7 +231,7 @@ def test_a_new_target_moves_the_rule(project):
 def test_an_id_must_name_one_lesson(project, typed, cause):
     add()
     add("Use uv")
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(ReflectError, match=cause):
         do(actions.plan_removal, typed)
 
 
@@ -268,7 +267,7 @@ def test_a_refusal_has_its_cause_and_writes_nothing(project, home, options, caus
     (project / "docs").mkdir()
     (project / "damaged.md").write_text(f"{BEGIN}\n", encoding="utf-8")
     start = snapshot(project.parent)
-    with pytest.raises((ReflectError, Refusal), match=cause):
+    with pytest.raises(ReflectError, match=cause):
         add(**options)
     assert (snapshot(project.parent), snapshot(home)) == (start, {})
 
@@ -353,10 +352,10 @@ def test_a_global_change_is_in_the_journal_of_the_place_it_was_made_from(
     monkeypatch.chdir(home)
     assert here().journal.rollback() is None
     add("Other", "Other.", None)
-    assert [standing.is_global for standing in listed().lessons] == [True, True]
+    assert [status.is_global for status in listed().lessons] == [True, True]
     assert rules(HOME_TARGET) == ["Use pnpm.", "Other."]
     here().journal.rollback()
-    Place.at(project).journal.rollback()
+    Workspace.at(project).journal.rollback()
     assert not (home / ".claude").exists()
 
 
@@ -398,7 +397,7 @@ def test_any_run_of_decisions_and_rollbacks_restores_the_bytes(project, home, se
     (project / "CLAUDE.md").write_bytes(chance.choice([b"", b"a", b"\xef\xbb\xbfa\r\n", b"a\n\n"]))
     states = []
     for number in range(25):
-        before, saved = state(), [standing.lesson.id for standing in listed().lessons]
+        before, saved = state(), [status.lesson.id for status in listed().lessons]
         action = chance.choice(["add", "add", "rollback", *(["remove", "judge"] if saved else [])])
         if action == "rollback":
             assert not here().journal.rollback() or state() == states.pop()
@@ -449,7 +448,7 @@ def test_listing_lessons_reads_their_folder_and_target_no_more_often_for_more(pr
             patch.object(shelves, "lesson_files", wraps=shelves.lesson_files) as folders,
         ):
             found = overview(here(), lambda project, since: [])
-        assert {standing.placement for standing in found.lessons} == {"applied"}
+        assert {status.placement for status in found.lessons} == {"applied"}
         return targets.call_count, folders.call_count
 
     add("First")

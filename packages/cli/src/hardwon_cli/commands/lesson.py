@@ -11,8 +11,8 @@ from hardwon_cli.commands.output import AsJson, emit, emit_json, warn
 from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
 
 if TYPE_CHECKING:
-    from hardwon_cli.lessons.actions import Proposal
-    from hardwon_cli.lessons.places import Place
+    from hardwon_reflect.workspace.actions import Proposal
+    from hardwon_reflect.workspace.folders import Workspace
 
 
 class Verdict(StrEnum):
@@ -66,13 +66,13 @@ def add(
 
     Example: hardwon reflect lesson add --title "Use pnpm" --rule "Use pnpm, not npm." --apply
     """
-    from hardwon_cli.lessons import actions
+    from hardwon_reflect.workspace import actions
 
     if draft is None and (title is None or rule is None):
         raise typer.BadParameter("give --draft ID, or both --title and --rule.")
     choices = actions.Choices(rule, target, apply, is_global)
 
-    def propose(place: "Place") -> "Proposal":
+    def propose(place: "Workspace") -> "Proposal":
         if draft is None:
             return actions.plan_own_lesson(place, title or "", choices)
         return actions.plan_draft_lesson(place, draft, choices, title or "")
@@ -93,7 +93,7 @@ def apply(
 
     Example: hardwon reflect lesson apply use-pnpm
     """
-    from hardwon_cli.lessons.actions import Choices, plan_apply
+    from hardwon_reflect.workspace.actions import Choices, plan_apply
 
     choices = Choices(rule, target, apply=True, is_global=is_global)
     _decide(lambda at: plan_apply(at, lesson_id, choices), "Applied lesson {}.", dry_run, as_json)
@@ -110,9 +110,9 @@ def verdict(
 
     Example: hardwon reflect lesson verdict use-pnpm helped
     """
-    from hardwon_cli.lessons.actions import plan_verdict
+    from hardwon_reflect.workspace.actions import plan_verdict
 
-    def propose(place: "Place") -> "Proposal":
+    def propose(place: "Workspace") -> "Proposal":
         return plan_verdict(place, lesson_id, verdict.value, is_global=is_global)
 
     _decide(propose, f"Marked lesson {{}} as {verdict}.", dry_run, as_json)
@@ -128,9 +128,9 @@ def dismiss(
 
     Example: hardwon reflect lesson dismiss 3f9a
     """
-    from hardwon_cli.lessons.actions import plan_dismissal
+    from hardwon_reflect.workspace.actions import plan_dismissal
 
-    def propose(place: "Place") -> "Proposal":
+    def propose(place: "Workspace") -> "Proposal":
         return plan_dismissal(place, draft_id, is_global=is_global)
 
     _decide(propose, "Dismissed draft {}. It will not be proposed again.", dry_run, as_json)
@@ -146,21 +146,21 @@ def remove(
 
     Example: hardwon reflect lesson remove use-pnpm
     """
-    from hardwon_cli.lessons.actions import plan_removal
+    from hardwon_reflect.workspace.actions import plan_removal
 
-    def propose(place: "Place") -> "Proposal":
+    def propose(place: "Workspace") -> "Proposal":
         return plan_removal(place, lesson_id, is_global=is_global)
 
     _decide(propose, "Removed lesson {}.", dry_run, as_json)
 
 
 def _decide(
-    propose: Callable[["Place"], "Proposal"], done: str, dry_run: bool, as_json: bool
+    propose: Callable[["Workspace"], "Proposal"], done: str, dry_run: bool, as_json: bool
 ) -> None:
-    from hardwon_cli.lessons.actions import carry_out
-    from hardwon_cli.lessons.places import Place
+    from hardwon_reflect.workspace.actions import carry_out
+    from hardwon_reflect.workspace.folders import Workspace
 
-    place = Place.at(Path.cwd())
+    place = Workspace.at(Path.cwd())
     proposal = propose(place) if dry_run else carry_out(place, lambda: propose(place))
     plan = proposal.plan
     if as_json:

@@ -10,8 +10,8 @@ from hardwon_cli.commands.output import AsJson, emit, emit_json, progress, warn
 from hardwon_reflect.phrases import count
 
 if TYPE_CHECKING:
-    from hardwon_cli.lessons.overview import Overview, Standing
     from hardwon_reflect.records import Draft
+    from hardwon_reflect.workspace.overview import LessonStatus, Overview
 
 _PLACEMENTS = {
     "applied": "in {target}",
@@ -43,11 +43,11 @@ def lessons(
 
     Example: hardwon reflect lessons
     """
-    from hardwon_cli.lessons.overview import TranscriptReader, overview
-    from hardwon_cli.lessons.places import Place
-    from hardwon_cli.lookback.reading import Scope
+    from hardwon_cli.lookback.reading import Scope, TranscriptReader
+    from hardwon_reflect.workspace.folders import Workspace
+    from hardwon_reflect.workspace.overview import overview
 
-    place = Place.at(Path.cwd())
+    place = Workspace.at(Path.cwd())
     with progress("Reading transcripts") as advance:
         reader = TranscriptReader(Scope(transcripts=transcripts, codex_home=codex_home), advance)
         found = overview(place, reader, is_global=is_global)
@@ -64,8 +64,8 @@ def print_overview(found: "Overview") -> None:
         emit("No lessons are saved yet.")
     else:
         emit(f"Lessons ({len(found.lessons)})", style="bold")
-    for standing in found.lessons:
-        _print_lesson(standing)
+    for status in found.lessons:
+        _print_lesson(status)
     emit()
     if found.unmeasured:
         emit(f"There are no figures for the sessions since. {found.unmeasured}\n")
@@ -79,41 +79,41 @@ def print_overview(found: "Overview") -> None:
     emit("Dismiss one: hardwon reflect lesson dismiss ID")
 
 
-def _print_lesson(standing: "Standing") -> None:
+def _print_lesson(status: "LessonStatus") -> None:
     from hardwon_redact import redact
 
-    saved = standing.lesson
-    name = f"{saved.id} --global" if standing.is_global else saved.id
-    facts = [f"id {saved.id}", _PLACEMENTS[standing.placement].format(target=saved.target)]
-    facts += ["global"] if standing.is_global else []
+    saved = status.lesson
+    name = f"{saved.id} --global" if status.is_global else saved.id
+    facts = [f"id {saved.id}", _PLACEMENTS[status.placement].format(target=saved.target)]
+    facts += ["global"] if status.is_global else []
     facts += [f"about {saved.project}"] if saved.project else []
     emit()
     emit(redact(saved.title), style="bold", indent=2)
     emit(saved.rule or "It has no rule yet.", indent=4)
     emit(redact("; ".join(facts)), style="dim", indent=4)
     if saved.before:
-        since = standing.measurement.since if standing.measurement else None
+        since = status.measurement.since if status.measurement else None
         figures = f"before: {saved.before.hits} of {count(saved.before.chances, 'session')}"
         emit(f"{figures}; since: {since.hits} of {since.chances}" if since else figures, indent=4)
     if saved.verdict != "unknown":
         emit(f"Your verdict: {saved.verdict}.", indent=4)
-    elif standing.suggestion:
-        emit(_SUGGESTIONS[standing.suggestion], indent=4)
-    if standing.problem:
-        emit(redact(standing.problem), style="yellow", indent=4)
-    if offer := _offer(standing):
+    elif status.suggestion:
+        emit(_SUGGESTIONS[status.suggestion], indent=4)
+    if status.problem:
+        emit(redact(status.problem), style="yellow", indent=4)
+    if offer := _offer(status):
         emit(offer.format(name), style="cyan", indent=4)
 
 
-def _offer(standing: "Standing") -> str:
-    if standing.does_not_help:
+def _offer(status: "LessonStatus") -> str:
+    if status.does_not_help:
         return "To remove it: hardwon reflect lesson remove {}"
-    if standing.placement == "outdated":
+    if status.placement == "outdated":
         return "To replace that wording with this one: hardwon reflect lesson apply {}"
-    if standing.placement == "not-applied" and not standing.problem:
-        rule = "" if standing.lesson.rule else " --rule TEXT"
+    if status.placement == "not-applied" and not status.problem:
+        rule = "" if status.lesson.rule else " --rule TEXT"
         return "To apply it: hardwon reflect lesson apply {}" + rule
-    if standing.suggestion == "helped":
+    if status.suggestion == "helped":
         return "If you agree: hardwon reflect lesson verdict {} helped"
     return ""
 
@@ -145,27 +145,27 @@ def document(found: "Overview", root: Path) -> dict[str, object]:
     from hardwon_reflect.changes import shown
 
     return {
-        "lessons": [_lesson_document(standing, root) for standing in found.lessons],
+        "lessons": [_lesson_document(status, root) for status in found.lessons],
         "drafts": [draft.model_dump(mode="json") for draft in found.drafts],
         "broken": [{"file": shown(b.path, root), "reason": b.reason} for b in found.broken],
         "unmeasured": found.unmeasured or None,
     }
 
 
-def _lesson_document(standing: "Standing", root: Path) -> dict[str, object]:
+def _lesson_document(status: "LessonStatus", root: Path) -> dict[str, object]:
     from hardwon_redact import redact
     from hardwon_reflect.changes import shown
 
-    saved, measured = standing.lesson, standing.measurement
+    saved, measured = status.lesson, status.measurement
     edited = saved.model_dump(include={"title", "happened", "change", "target", "project"})
     return {
         **saved.model_dump(mode="json", exclude={"mistake"}),
         **{key: redact(text) for key, text in edited.items()},
-        "file": shown(standing.path, root),
-        "global": standing.is_global,
-        "placement": standing.placement,
-        "problem": redact(standing.problem) or None,
+        "file": shown(status.path, root),
+        "global": status.is_global,
+        "placement": status.placement,
+        "problem": redact(status.problem) or None,
         "since": measured.since.model_dump() if measured else None,
         "chance_of_fall": round(measured.chance_of_fall, 3) if measured else None,
-        "suggestion": standing.suggestion,
+        "suggestion": status.suggestion,
     }

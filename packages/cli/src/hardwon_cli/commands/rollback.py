@@ -29,10 +29,10 @@ def rollback(
 
     Example: hardwon rollback --dry-run
     """
-    from hardwon_cli.lessons.places import Place
     from hardwon_reflect.journal import FileChanged
+    from hardwon_reflect.workspace.folders import Workspace
 
-    place = Place.at(Path.cwd())
+    place = Workspace.at(Path.cwd())
     plan = None
     if skip:
         label = place.journal.skip(dry_run=dry_run)
@@ -59,8 +59,8 @@ def finish_interrupted() -> None:
     """Undo what a killed command left half done. Every command starts with this."""
     if not os.path.exists(os.path.join(home_folder(), "pending.json")):
         return
-    from hardwon_cli.lessons.journals import journal_for
     from hardwon_reflect.changes import shown
+    from hardwon_reflect.workspace.folders import journal_for
 
     try:
         recovery = journal_for(Path(home_folder())).recover()

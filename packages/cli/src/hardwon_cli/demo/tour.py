@@ -11,14 +11,14 @@ from pathlib import Path
 from hardwon_cli import projects
 from hardwon_cli.demo import story
 from hardwon_cli.demo.recorder import record
-from hardwon_cli.lessons import actions
-from hardwon_cli.lessons.overview import Overview, TranscriptReader, overview
-from hardwon_cli.lessons.places import Place
 from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.storage import open_graph
-from hardwon_cli.lookback.reading import Scope, read
+from hardwon_cli.lookback.reading import Scope, TranscriptReader, read
 from hardwon_cli.lookback.report import Lookback, look_back
+from hardwon_reflect.workspace import actions
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.overview import Overview, overview
 from hardwon_transcripts.events import HookEvent, Marker
 
 _HOMES = ("HOME", "USERPROFILE")
@@ -52,7 +52,7 @@ def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
         record(script, project, claude, codex, now)
     lookback = look_back(here, project, top=3)
 
-    then = Place.at(project, now - timedelta(days=story.LESSON_DAYS_AGO))
+    then = Workspace.at(project, now - timedelta(days=story.LESSON_DAYS_AGO))
     draft = next(draft for draft in lookback.analysis.drafts if "pytest" in draft.rule)
     choices = actions.Choices(apply=True)
     accepted = actions.carry_out(then, lambda: actions.plan_draft_lesson(then, draft.id, choices))
@@ -60,7 +60,7 @@ def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
     for script in story.SINCE:
         record(script, project, claude, codex, now)
     look_back(here, project)  # the report that the panel opens on
-    lessons = overview(Place.at(project), TranscriptReader(scope))
+    lessons = overview(Workspace.at(project), TranscriptReader(scope))
     return Tour(project, here, lookback, accepted, lessons, _play_live(project, here))
 
 

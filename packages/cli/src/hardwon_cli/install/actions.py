@@ -6,10 +6,10 @@ from typing import NamedTuple
 from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.plans import plan_install, plan_uninstall
 from hardwon_cli.install.program import is_on_lasting_path, path_advice
-from hardwon_cli.lessons.journals import journal_for
 from hardwon_cli.projects import Checkout, approve, is_approved
 from hardwon_reflect.changes import Plan, read_file, shown
 from hardwon_reflect.journal import Journal
+from hardwon_reflect.workspace.folders import journal_for
 
 
 class InstallResult(NamedTuple):

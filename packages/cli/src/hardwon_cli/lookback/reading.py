@@ -3,16 +3,19 @@
 import os
 import re
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.settings import load_settings
 from hardwon_redact import find
+from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.excerpts import place
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.reader import Progress, Reading, Source, default_sources
+from hardwon_transcripts.sessions import Session
 
 _DAY = 86_400
 
@@ -94,3 +97,22 @@ def _folder(project: str) -> str:
     if re.match(r"[A-Za-z]:[\\/]|~?[\\/]|~$", project):
         return project
     return os.path.abspath(os.path.expanduser(project))
+
+
+@dataclass
+class TranscriptReader:
+    """Reads sessions from the user's transcripts, and notes what may be missing from them."""
+
+    scope: Scope = field(default_factory=Scope)
+    progress: Progress | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __call__(self, project: str | None, since: float) -> Iterator[Session]:
+        try:
+            reading = read(replace(self.scope, project=project, since=since), self.progress)
+            yield from reading
+        except Refusal as refusal:
+            raise ReflectError(str(refusal)) from None
+        self.notes = (
+            notes(reading, self.scope) if reading.files else [why_empty(reading, self.scope)]
+        )

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import home_folder
-from hardwon_cli.lessons.drafts import remember_report, settled, waiting
-from hardwon_cli.lessons.places import Place
 from hardwon_cli.lookback.reading import Scope, notes, read, why_empty
 from hardwon_reflect import reports, trajectories
 from hardwon_reflect.analysis import Analysis, Ranked, analyze, describe
@@ -21,6 +19,8 @@ from hardwon_reflect.phrases import count
 from hardwon_reflect.records import Draft
 from hardwon_reflect.signals import measure
 from hardwon_reflect.timeline import timeline
+from hardwon_reflect.workspace.drafts import remember_report, settled, waiting
+from hardwon_reflect.workspace.folders import Workspace
 from hardwon_transcripts.files import Skipped
 from hardwon_transcripts.reader import Progress
 
@@ -99,7 +99,7 @@ def find_trajectory(
 
     A saved one is used if there is one. Otherwise it is made from the transcripts, and not saved.
     """
-    place = Place.at(here if scope.project is None else Path(os.path.expanduser(scope.project)))
+    place = Workspace.at(here if scope.project is None else Path(os.path.expanduser(scope.project)))
     saved: dict[str, Path] = {}
     for folder in (Path(home_folder()), place.project / ".hardwon"):
         saved |= reports.saved_trajectories(folder)

@@ -7,13 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from hardwon_cli.lessons.places import Place
 from hardwon_cli.lookback.periods import parse_time
 from hardwon_cli.lookback.reading import Scope
 from hardwon_cli.lookback.report import Lookback
 from hardwon_cli.panel.jobs import Job, Jobs
 from hardwon_cli.panel.replies import Fields, Notice, one_of
 from hardwon_cli.settings import load_settings
+from hardwon_reflect.workspace.folders import Workspace
 
 PROJECTS = {"this": "This project", "all": "All projects"}
 PERIODS = {"7d": "7 days", "30d": "30 days", "90d": "90 days", "1y": "1 year", "all": "All time"}
@@ -45,7 +45,7 @@ class Notices:
 
 class Panel:
     def __init__(self, folder: Path, scope: Scope) -> None:
-        self.folder = Place.at(folder).tree
+        self.folder = Workspace.at(folder).tree
         self.usual_projects = "this" if scope.project else "all"  # follows the last search
         self.searches: dict[str, Search] = {}  # by a key of PROJECTS
         self.jobs = Jobs()
@@ -53,8 +53,8 @@ class Panel:
         self._scope = scope
 
     @property
-    def place(self) -> Place:
-        return Place.at(self.folder)
+    def place(self) -> Workspace:
+        return Workspace.at(self.folder)
 
     def projects(self, fields: Fields) -> str:
         """Which projects a request is about: a key of PROJECTS."""

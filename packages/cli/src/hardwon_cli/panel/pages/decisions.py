@@ -4,15 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons import actions
-from hardwon_cli.lessons.actions import Proposal
-from hardwon_cli.lessons.ids import find_lesson
-from hardwon_cli.lessons.places import Place
 from hardwon_cli.panel.diffs import file_diffs
 from hardwon_cli.panel.replies import REFUSALS, Fields, Notice, Page, Redirect, one_of, required
 from hardwon_cli.panel.state import Panel
 from hardwon_reflect.journal import FileChanged, Journal
 from hardwon_reflect.lessons import Verdict
+from hardwon_reflect.workspace import actions
+from hardwon_reflect.workspace.actions import Proposal
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.ids import find_lesson
 
 _VERDICTS: dict[str, tuple[Verdict, str]] = {
     "helped": ("helped", "Marked as a lesson that helped."),
@@ -36,7 +36,7 @@ def judge(panel: Panel, fields: Fields) -> Redirect:
     name, is_global = required(fields, "lesson"), _is_global(fields)
     verdict, said = _VERDICTS[one_of(fields, "verdict", _VERDICTS)]
 
-    def propose(place: Place) -> Proposal:
+    def propose(place: Workspace) -> Proposal:
         # On an old page, the id of a removed lesson may be the start of another's.
         find_lesson(place, name, is_global=is_global, whole=True)
         return actions.plan_verdict(place, name, verdict, is_global=is_global)
@@ -112,7 +112,7 @@ def done(panel: Panel, fields: Fields, proposal: Proposal, said: str) -> Redirec
 def _decide(
     panel: Panel,
     fields: Fields,
-    propose: Callable[[Place], Proposal],
+    propose: Callable[[Workspace], Proposal],
     said: str,
     previewed: str = "",
 ) -> Redirect:
@@ -124,7 +124,7 @@ def _decide(
     return done(panel, fields, proposal, said)
 
 
-def _removal(place: Place, fields: Fields) -> Proposal:
+def _removal(place: Workspace, fields: Fields) -> Proposal:
     return actions.plan_removal(place, required(fields, "lesson"), is_global=_is_global(fields))
 
 

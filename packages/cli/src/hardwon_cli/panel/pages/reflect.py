@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hardwon_cli.home import home_folder
-from hardwon_cli.lessons.drafts import waiting
-from hardwon_cli.lessons.overview import Overview, TranscriptReader, overview
+from hardwon_cli.lookback.reading import TranscriptReader
 from hardwon_cli.lookback.report import Lookback, look_back
 from hardwon_cli.panel.jobs import Job
 from hardwon_cli.panel.replies import REFUSALS, Fields, Page, Redirect, one_of
@@ -15,6 +14,8 @@ from hardwon_reflect import reports
 from hardwon_reflect.analysis import Ranked
 from hardwon_reflect.changes import shown
 from hardwon_reflect.records import Draft
+from hardwon_reflect.workspace.drafts import waiting
+from hardwon_reflect.workspace.overview import Overview, overview
 
 USUAL_PERIOD = "30d"
 SESSIONS_RANKED = 8  # about a screen
@@ -112,9 +113,9 @@ def _add_figures(panel: Panel, saved: Overview, *, may_read: bool) -> bool:
 
     They come from a job of their own, so that a verdict does not wait for the transcripts.
     """
-    due = [standing for standing in saved.lessons if standing.measurement]
-    for standing in due:
-        standing.measurement = None
+    due = [status for status in saved.lessons if status.measurement]
+    for status in due:
+        status.measurement = None
     if not (due and may_read):
         return True
     key = [(s.path, s.lesson.model_dump_json(exclude={"verdict"})) for s in due]
@@ -127,8 +128,8 @@ def _add_figures(panel: Panel, saved: Overview, *, may_read: bool) -> bool:
     except REFUSALS as refusal:
         counted = Overview(unmeasured=str(refusal))
     if counted:
-        figures = {standing.path: standing.measurement for standing in counted.lessons}
-        for standing in due:
-            standing.measurement = figures.get(standing.path)
+        figures = {status.path: status.measurement for status in counted.lessons}
+        for status in due:
+            status.measurement = figures.get(status.path)
         saved.unmeasured = counted.unmeasured
     return counted is not None

@@ -3,10 +3,6 @@
 from typing import NamedTuple
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons import actions
-from hardwon_cli.lessons.actions import Choices, Proposal
-from hardwon_cli.lessons.ids import find_draft, find_lesson
-from hardwon_cli.lessons.places import Place
 from hardwon_cli.panel.diffs import file_diffs
 from hardwon_cli.panel.pages.decisions import done
 from hardwon_cli.panel.replies import REFUSALS, Fields, Page, Redirect, one_of, required
@@ -15,6 +11,10 @@ from hardwon_reflect.lessons import Lesson
 from hardwon_reflect.placements import is_only_recorded
 from hardwon_reflect.records import Draft
 from hardwon_reflect.review import from_draft
+from hardwon_reflect.workspace import actions
+from hardwon_reflect.workspace.actions import Choices, Proposal
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.ids import find_draft, find_lesson
 from hardwon_transcripts.agents.registry import PROJECT_TARGETS, USER_TARGETS
 
 # A request picks one of these by its key, such as "home-codex". It can never spell a path.
@@ -30,7 +30,7 @@ class _Review(NamedTuple):
     draft: Draft | None
     choices: Choices
 
-    def propose(self, place: Place) -> Proposal:
+    def propose(self, place: Workspace) -> Proposal:
         if not (self.choices.rule or "").strip() and not is_only_recorded(self.lesson):
             raise Refusal("Write the rule, and its diff appears here.")
         if self.draft:
@@ -89,7 +89,7 @@ def _review(panel: Panel, fields: Fields) -> _Review:
     return _Review(lesson, draft, Choices(rule, target, apply=True, is_global=is_global))
 
 
-def _saved(place: Place, name: str, *, is_global: bool) -> Lesson:
+def _saved(place: Workspace, name: str, *, is_global: bool) -> Lesson:
     shelf, name = find_lesson(place, name, is_global=is_global, whole=True)
     for lesson in shelf.read()[0]:
         if lesson.id == name:

@@ -1,14 +1,10 @@
 """The saved lessons with their figures, and the drafts that wait."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons.drafts import shown_drafts, waiting
-from hardwon_cli.lessons.places import Place
-from hardwon_cli.lookback.reading import Scope, notes, read, why_empty
 from hardwon_reflect import excerpts
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Broken, Lesson
@@ -17,7 +13,8 @@ from hardwon_reflect.placements import Placed, Placement, Placements, placed_rul
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder
 from hardwon_reflect.verdicts import Measurement, measure
-from hardwon_transcripts.reader import Progress
+from hardwon_reflect.workspace.drafts import shown_drafts, waiting
+from hardwon_reflect.workspace.folders import Workspace
 from hardwon_transcripts.sessions import Session
 
 # A session that began before its lesson never saw the rule. Reading from this much earlier shows
@@ -25,27 +22,11 @@ from hardwon_transcripts.sessions import Session
 LOOK_BEHIND = timedelta(days=30)
 
 ReadSessions = Callable[[str | None, float], Iterable[Session]]
-"""Gives one project's sessions, or all, since a time. Raises Refusal if it may not read them."""
+"""Gives one project's sessions, or all, since a time. Raises ReflectError if it cannot."""
 
 
 @dataclass
-class TranscriptReader:
-    """Reads sessions from the user's transcripts, and notes what may be missing from them."""
-
-    scope: Scope = field(default_factory=Scope)
-    progress: Progress | None = None
-    notes: list[str] = field(default_factory=list)
-
-    def __call__(self, project: str | None, since: float) -> Iterator[Session]:
-        reading = read(replace(self.scope, project=project, since=since), self.progress)
-        yield from reading
-        self.notes = (
-            notes(reading, self.scope) if reading.files else [why_empty(reading, self.scope)]
-        )
-
-
-@dataclass
-class Standing:
+class LessonStatus:
     """A saved lesson, and how it is doing."""
 
     lesson: Lesson
@@ -71,7 +52,7 @@ class Standing:
 
 @dataclass
 class Overview:
-    lessons: list[Standing] = field(default_factory=list)
+    lessons: list[LessonStatus] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
     strays: list[Placed] = field(default_factory=list)  # rules whose lesson file is gone
@@ -79,13 +60,13 @@ class Overview:
     unmeasured: str = ""  # why no lesson has figures
 
 
-def overview(place: Place, read_sessions: ReadSessions, *, is_global: bool = False) -> Overview:
+def overview(place: Workspace, read_sessions: ReadSessions, *, is_global: bool = False) -> Overview:
     """The project's and the user's own lessons, or with `is_global` only the latter."""
     place.journal.recover()
     found = Overview()
     for shelf in [place.home] if is_global else place.shelves:
         lessons, broken = shelf.read()
-        found.lessons += _standings(shelf, lessons)
+        found.lessons += _statuses(shelf, lessons)
         found.broken += broken
         known = {lesson.id for lesson in lessons} | {file.path.stem for file in broken}
         found.strays += [line for line in placed_rules(shelf, place.tree) if line.id not in known]
@@ -93,20 +74,20 @@ def overview(place: Place, read_sessions: ReadSessions, *, is_global: bool = Fal
     found.drafts = waiting((d.draft for d in drafts if not (is_global and d.place)), place.tree)
     try:
         _measure(found.lessons, place, read_sessions)
-    except Refusal as refusal:
+    except ReflectError as refusal:
         found.unmeasured = str(refusal)
     return found
 
 
-def _standings(shelf: Shelf, lessons: list[Lesson]) -> Iterator[Standing]:
+def _statuses(shelf: Shelf, lessons: list[Lesson]) -> Iterator[LessonStatus]:
     placements = Placements(shelf)
     for lesson, path in zip(lessons, shelf.files(one.id for one in lessons), strict=True):
-        standing = Standing(lesson, path, is_global=not shelf.tree)
+        status = LessonStatus(lesson, path, is_global=not shelf.tree)
         try:
-            standing.placement = placements.of(lesson)
+            status.placement = placements.of(lesson)
         except ReflectError as error:
-            standing.problem = str(error)
-        yield standing
+            status.problem = str(error)
+        yield status
 
 
 def _start(lesson: Lesson) -> datetime | None:
@@ -114,33 +95,35 @@ def _start(lesson: Lesson) -> datetime | None:
     return max(filter(None, (lesson.saved, lesson.applied)), default=None)
 
 
-def _measure(standings: list[Standing], place: Place, read_sessions: ReadSessions) -> None:
+def _measure(statuses: list[LessonStatus], place: Workspace, read_sessions: ReadSessions) -> None:
     due = [
-        (standing, time.timestamp(), lesson.mistake, lesson.before)
-        for standing in standings
-        if (lesson := standing.lesson).mistake and lesson.before and (time := _start(lesson))
+        (status, time.timestamp(), lesson.mistake, lesson.before)
+        for status in statuses
+        if (lesson := status.lesson).mistake and lesson.before and (time := _start(lesson))
     ]
     if not due:
         return
-    only_here = not any(standing.is_global or standing.lesson.project for standing, *_ in due)
+    only_here = not any(status.is_global or status.lesson.project for status, *_ in due)
     earliest = min(start for _, start, *_ in due)
     since = max(0, earliest - LOOK_BEHIND.total_seconds())
     sessions = read_sessions(str(place.project) if only_here else None, since)
     footprints = [footprint(session) for session in sessions if session.start > earliest]
     projects = {seen.project for seen in footprints}
-    for standing, start, mistake, before in due:
-        own = {name for name in projects if only_here or _concerns(standing, name, place)}
+    for status, start, mistake, before in due:
+        own = {name for name in projects if only_here or _concerns(status, name, place)}
         later = [seen for seen in footprints if seen.project in own and seen.start > start]
-        standing.measurement = measure(before, tally(mistake, later))
+        status.measurement = measure(before, tally(mistake, later))
 
 
-def _concerns(standing: Standing, project: str, place: Place) -> bool:
+def _concerns(status: LessonStatus, project: str, place: Workspace) -> bool:
     """Whether a project's sessions count. Others, where it never went wrong, would flatter it."""
-    if not standing.is_global and place.is_project(project):
+    if not status.is_global and place.is_project(project):
         return True
-    lesson = standing.lesson
+    lesson = status.lesson
     named = (lesson.project,) if lesson.project else lesson.seen_in
     if not named:
-        return standing.is_global
+        return status.is_global
     folders = filter(None, map(existing_folder, named))
-    return excerpts.place(project) in named or any(Place.at(f).is_project(project) for f in folders)
+    return excerpts.place(project) in named or any(
+        Workspace.at(f).is_project(project) for f in folders
+    )

@@ -1,6 +1,10 @@
 import pytest
 
-from hardwon_cli.lessons.readership import agents_in_use, usual_target, warnings
+from hardwon_reflect.workspace.instruction_files import (
+    agents_in_use,
+    reading_warnings,
+    usual_target,
+)
 
 
 def write(folder, files):
@@ -35,19 +39,19 @@ def test_a_target_that_the_agent_would_not_read_gets_a_warning(
     project, agent, files, target, warning
 ):
     write(project, files)
-    found = warnings(project / target, 100, project, [agent] if agent else [])
+    found = reading_warnings(project / target, 100, project, [agent] if agent else [])
     assert [warning in text for text in found] == ([True] if warning else [])
 
 
 def test_codex_misses_the_end_of_a_long_file(project):
-    assert "first 32 KB" in warnings(project / "AGENTS.md", 40_000, project, ["codex"])[0]
+    assert "first 32 KB" in reading_warnings(project / "AGENTS.md", 40_000, project, ["codex"])[0]
 
 
 def test_a_moved_configuration_folder_is_noticed(project, home, monkeypatch):
     target = home / ".claude" / "CLAUDE.md"
-    assert warnings(target, 100, project, ["claude-code"]) == []
+    assert reading_warnings(target, 100, project, ["claude-code"]) == []
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
-    assert "It reads ~/work/CLAUDE.md" in warnings(target, 100, project, ["claude-code"])[0]
+    assert "It reads ~/work/CLAUDE.md" in reading_warnings(target, 100, project, ["claude-code"])[0]
 
 
 def test_the_default_target_follows_the_agents_in_use(project, home):

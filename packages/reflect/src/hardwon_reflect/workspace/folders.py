@@ -1,20 +1,19 @@
 """The lessons and the journal that apply in a folder."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hardwon_cli.home import home_folder
-from hardwon_cli.lessons.journals import journal_for
 from hardwon_reflect.journal import Journal
 from hardwon_reflect.shelves import Shelf, existing_folder
 from hardwon_transcripts.projects import find_checkout
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where the user stands, and when. A folder in no repository is a project of its own."""
+class Workspace:
+    """A project's lessons and the user's own. A folder in no repository is a project of its own."""
 
     tree: Path
     project: Path  # the repository, which differs from `tree` in a linked worktree
@@ -22,9 +21,9 @@ class Place:
     now: datetime
 
     @classmethod
-    def at(cls, folder: Path, now: datetime | None = None) -> "Place":
+    def at(cls, folder: str | Path, now: datetime | None = None) -> "Workspace":
         tree, project = find_checkout(str(folder)) or (os.path.realpath(folder),) * 2
-        home = Shelf(Path(home_folder(), "lessons"))
+        home = Shelf(_home() / "lessons")
         return cls(Path(tree), Path(project), home, now or datetime.now(UTC))
 
     @property
@@ -45,3 +44,22 @@ class Place:
     def is_project(self, recorded: str) -> bool:
         """Whether a project, as a draft or a lesson records it, is this one."""
         return existing_folder(recorded) in (self.project, self.tree)
+
+
+def journal_for(folder: Path) -> Journal:
+    """The journal of the project that holds `folder`, or the home journal outside any project.
+
+    All journals share one lock, as two projects can both change a file in the home folder.
+    """
+    checkout = find_checkout(str(folder))
+    return Journal((private_folder(checkout[1]) if checkout else _home()) / "journal", _home())
+
+
+def private_folder(project: str | Path) -> Path:
+    """What is kept about a project in the home folder, where a clone cannot put anything."""
+    name = hashlib.sha256(os.fsencode(os.path.normcase(project))).hexdigest()[:16]
+    return _home() / "projects" / name
+
+
+def _home() -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("HARDWON_HOME") or "~/.hardwon")))

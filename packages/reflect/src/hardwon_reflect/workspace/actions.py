@@ -6,19 +6,21 @@ Each `plan_` function only reads, and its proposal can be shown as a diff. `carr
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons import readership
-from hardwon_cli.lessons.drafts import Shown, is_from, shown_drafts
-from hardwon_cli.lessons.ids import find_draft, find_lesson
-from hardwon_cli.lessons.places import Place
 from hardwon_redact import redact
 from hardwon_reflect import review
 from hardwon_reflect.changes import Plan, shown
+from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.hints import CACHE, read_hints
 from hardwon_reflect.journal import FileChanged
 from hardwon_reflect.lessons import Lesson, Verdict
 from hardwon_reflect.placements import is_only_recorded, placed_rules
+from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder, recorded
 from hardwon_reflect.targets import is_in_home, spell
+from hardwon_reflect.workspace import instruction_files
+from hardwon_reflect.workspace.drafts import ShownDraft, is_from, shown_drafts
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.ids import find_draft, find_lesson
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Proposal:
     warnings: tuple[str, ...] = ()
 
 
-def carry_out(place: Place, propose: Callable[[], Proposal], previewed: str = "") -> Proposal:
+def carry_out(place: Workspace, propose: Callable[[], Proposal], previewed: str = "") -> Proposal:
     """Make a proposal and commit it, with no other command in between.
 
     `previewed` is the fingerprint of the plan that the user saw: it is refused if a file has
@@ -56,16 +58,28 @@ def carry_out(place: Place, propose: Callable[[], Proposal], previewed: str = ""
                 f"{names or 'A file'} has changed since the preview. Review it again."
             )
         journal.commit(proposal.plan)
+    for shelf in place.shelves:  # so that no hook has to bring the index up to date
+        read_hints(str(shelf.folder), cache=str(place.home.folder.parent / CACHE))
     return proposal
 
 
-def plan_own_lesson(place: Place, title: str, choices: Choices) -> Proposal:
+def accept(place: Workspace, draft: Draft, *, rule: str | None = None) -> Lesson:
+    """Save a draft as a lesson and write its rule, in a step that the journal can undo."""
+    choices = Choices(rule, apply=True)
+    lesson = carry_out(place, lambda: _plan_draft(place, ShownDraft(draft, None), choices)).lesson
+    assert lesson
+    return lesson
+
+
+def plan_own_lesson(place: Workspace, title: str, choices: Choices) -> Proposal:
     """Save a lesson in the user's own words. Saving the same one again adds no second."""
     if not (choices.rule or "").strip():
-        raise Refusal("The rule is empty. Give one with --rule.")
+        raise ReflectError("The rule is empty. Give one with --rule.")
     shelf = place.home if choices.is_global else place.shelf
     agents = _agents_seen(place)
-    target = readership.usual_target(shelf.tree, readership.agents_in_use(place.tree, agents))
+    target = instruction_files.usual_target(
+        shelf.tree, instruction_files.agents_in_use(place.tree, agents)
+    )
     if choices.target is not None:
         target = spell(choices.target, place.tree)
     project = "" if shelf.tree or is_in_home(target) else recorded(place.tree)
@@ -79,7 +93,9 @@ def plan_own_lesson(place: Place, title: str, choices: Choices) -> Proposal:
     return _proposal(new, shelf, place, agents, choices)
 
 
-def plan_draft_lesson(place: Place, draft_id: str, choices: Choices, title: str = "") -> Proposal:
+def plan_draft_lesson(
+    place: Workspace, draft_id: str, choices: Choices, title: str = ""
+) -> Proposal:
     """Save a draft as a lesson, or change the lesson that it has already become."""
     # This project's lesson does not answer the same mistake's draft for another, or for several.
     drafts, _ = shown_drafts(place, global_first=choices.is_global, elsewhere=True)
@@ -90,6 +106,10 @@ def plan_draft_lesson(place: Place, draft_id: str, choices: Choices, title: str 
                 if saved.draft == draft_id != "" and ours:
                     return _amend(place, shelf, saved.id, choices)
     found = find_draft(place, draft_id, global_first=choices.is_global)
+    return _plan_draft(place, found, choices, title)
+
+
+def _plan_draft(place: Workspace, found: ShownDraft, choices: Choices, title: str = "") -> Proposal:
     draft = found.draft
     shelf, lesson, notes = _settle(place, found, choices)
     for holder in (shelf, place.home):
@@ -102,27 +122,27 @@ def plan_draft_lesson(place: Place, draft_id: str, choices: Choices, title: str 
     return _proposal(new, shelf, place, draft.agents, choices, notes)
 
 
-def plan_apply(place: Place, lesson_id: str, choices: Choices) -> Proposal:
+def plan_apply(place: Workspace, lesson_id: str, choices: Choices) -> Proposal:
     """Write a saved lesson's rule into its target."""
     shelf, lesson_id = find_lesson(place, lesson_id, is_global=choices.is_global)
     return _amend(place, shelf, lesson_id, choices)
 
 
 def plan_verdict(
-    place: Place, lesson_id: str, verdict: Verdict, *, is_global: bool = False
+    place: Workspace, lesson_id: str, verdict: Verdict, *, is_global: bool = False
 ) -> Proposal:
     shelf, lesson_id = find_lesson(place, lesson_id, is_global=is_global)
     plan, lesson, _ = review.judge(shelf, lesson_id, verdict)
     return Proposal(plan, lesson_id, lesson)
 
 
-def plan_removal(place: Place, lesson_id: str, *, is_global: bool = False) -> Proposal:
+def plan_removal(place: Workspace, lesson_id: str, *, is_global: bool = False) -> Proposal:
     shelf, lesson_id = find_lesson(place, lesson_id, is_global=is_global, whole=True)
     lines = [(x.path, x.tag) for x in placed_rules(shelf, place.tree) if x.id == lesson_id]
     return Proposal(review.remove(shelf, lesson_id, lines), lesson_id)
 
 
-def plan_dismissal(place: Place, draft_id: str, *, is_global: bool = False) -> Proposal:
+def plan_dismissal(place: Workspace, draft_id: str, *, is_global: bool = False) -> Proposal:
     """Dismiss a draft for its project, and so for the team, or else for this user."""
     found = find_draft(place, draft_id, global_first=is_global)
     owner = _owner(place, found)
@@ -130,15 +150,17 @@ def plan_dismissal(place: Place, draft_id: str, *, is_global: bool = False) -> P
     return Proposal(review.dismiss(shelf, found.draft), found.draft.id)
 
 
-def _owner(place: Place, found: Shown) -> Place | None:
+def _owner(place: Workspace, found: ShownDraft) -> Workspace | None:
     """A draft's project, if it has one on this machine."""
     if found.place or place.is_project(found.draft.project):
         return found.place or place
     folder = existing_folder(found.draft.project)
-    return Place.at(folder) if folder else None
+    return Workspace.at(folder) if folder else None
 
 
-def _settle(place: Place, found: Shown, choices: Choices) -> tuple[Shelf, Lesson, list[str]]:
+def _settle(
+    place: Workspace, found: ShownDraft, choices: Choices
+) -> tuple[Shelf, Lesson, list[str]]:
     """Decide where a draft's lesson is kept, and what its target is."""
     draft, owner, notes = found.draft, _owner(place, found), []
     at = owner or place
@@ -147,14 +169,14 @@ def _settle(place: Place, found: Shown, choices: Choices) -> tuple[Shelf, Lesson
     if choices.target is not None:
         target = spell(choices.target, at.tree)
     elif is_in_home(target) and found.place:
-        raise Refusal(
+        raise ReflectError(
             f"The project's draft {draft.id} asks to write outside the project, and anyone can "
             f"commit such a draft. If you want that, add --target '{target}'."
         )
     elif draft.project and not owner:
         # An absent project's file cannot be written, so the rule goes where the lesson does.
         if not shelf.tree and not is_only_recorded(review.from_draft(draft)):
-            target = readership.usual_target(None, draft.agents)
+            target = instruction_files.usual_target(None, draft.agents)
         where = "this project" if shelf.tree else "all your projects"
         notes.append(f"{draft.project} is not on this machine, so the lesson is for {where}.")
     if shelf.tree:
@@ -168,7 +190,7 @@ def _settle(place: Place, found: Shown, choices: Choices) -> tuple[Shelf, Lesson
 
 
 def _amend(
-    place: Place, shelf: Shelf, lesson_id: str, choices: Choices, agents: Iterable[str] = ()
+    place: Workspace, shelf: Shelf, lesson_id: str, choices: Choices, agents: Iterable[str] = ()
 ) -> Proposal:
     target = None if choices.target is None else spell(choices.target, shelf.tree or place.tree)
     changed = review.amend(
@@ -186,7 +208,7 @@ def _amend(
 def _proposal(
     new: review.Review,
     shelf: Shelf,
-    place: Place,
+    place: Workspace,
     agents: Iterable[str],
     choices: Choices,
     notes: Iterable[str] = (),
@@ -198,12 +220,14 @@ def _proposal(
         target = shelf.target(lesson)
         size = sum(len(change.after or b"") for change in plan.changes if change.path == target)
         root = shelf.root(lesson) or place.tree
-        warnings += readership.warnings(target, size, root, readership.agents_in_use(root, agents))
+        warnings += instruction_files.warnings(
+            target, size, root, instruction_files.agents_in_use(root, agents)
+        )
     elif choices.apply:
         warnings.append(f"hardwon never edits {lesson.target}. Make this change there yourself.")
     return Proposal(plan, lesson.id, lesson, tuple(warnings))
 
 
-def _agents_seen(place: Place) -> list[str]:
+def _agents_seen(place: Workspace) -> list[str]:
     drafts = [found.draft for found in shown_drafts(place)[0]]
     return [agent for draft in drafts if place.is_project(draft.project) for agent in draft.agents]

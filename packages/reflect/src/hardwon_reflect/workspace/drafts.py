@@ -7,21 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hardwon_cli.home import make_private_folder
-from hardwon_cli.lessons.places import Place
+from hardwon_reflect._disk import make_private_folder
 from hardwon_reflect.drafts import Settled
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Lesson
 from hardwon_reflect.records import Draft, Record
 from hardwon_reflect.reports import load_drafts
 from hardwon_reflect.shelves import Shelf, existing_folder
+from hardwon_reflect.workspace.folders import Workspace
 
 _ELSEWHERE = "reflect/elsewhere.json"  # in the home folder
 
 
-class Shown(NamedTuple):
+class ShownDraft(NamedTuple):
     draft: Draft
-    place: Place | None  # whose report it is in; None for the global one, which no clone supplies
+    place: Workspace | None  # whose report has it; None for the global one, which is trusted
 
 
 class _Elsewhere(Record):
@@ -31,17 +31,17 @@ class _Elsewhere(Record):
 
 def remember_report(folder: Path, here: Path) -> None:
     """Note a report in another project's `.hardwon`, so that its drafts are found from here."""
-    place = Place.at(here)
+    place = Workspace.at(here)
     if folder not in _report_folders(place):
         content = json.dumps(_Elsewhere(project=str(folder.parent)).model_dump())
         path = place.home.folder.parent / _ELSEWHERE
-        make_private_folder(str(path.parent))
+        make_private_folder(path.parent)
         path.write_text(content, encoding="utf-8")
 
 
 def shown_drafts(
-    place: Place, *, global_first: bool = False, elsewhere: bool = False
-) -> tuple[list[Shown], list[str]]:
+    place: Workspace, *, global_first: bool = False, elsewhere: bool = False
+) -> tuple[list[ShownDraft], list[str]]:
     """The drafts of this project's and the global report, the later report's first.
 
     With `elsewhere`, also those of the last `reflect --project`. The second list says why any
@@ -51,12 +51,12 @@ def shown_drafts(
     if elsewhere and (other := _remembered(place)):
         folders.setdefault(other.tree / ".hardwon", other)
     order = sorted(folders, key=lambda f: (global_first and bool(folders[f]), -_written(f)))
-    found: dict[str, Shown] = {}
+    found: dict[str, ShownDraft] = {}
     problems = []
     for folder in order:
         try:
             for draft in load_drafts(folder):
-                found.setdefault(draft.id, Shown(draft, folders[folder]))
+                found.setdefault(draft.id, ShownDraft(draft, folders[folder]))
         except (ReflectError, OSError) as error:
             problems.append(str(error))
     return list(found.values()), problems
@@ -79,7 +79,7 @@ def waiting(drafts: Iterable[Draft], folder: Path) -> list[Draft]:
 
 def settled(folder: Path) -> Settled:
     """Gives the ids of a project's saved and dismissed drafts, for a user standing in `folder`."""
-    place = Place.at(folder)
+    place = Workspace.at(folder)
     dismissed, saved = cache(Shelf.dismissed), cache(lambda shelf: shelf.read()[0])
 
     @cache
@@ -108,7 +108,7 @@ def _covers(lesson: Lesson, shelf: Shelf, project: str) -> bool:
     return ours == theirs
 
 
-def _shelves(project: str, place: Place) -> Iterator[Shelf]:
+def _shelves(project: str, place: Workspace) -> Iterator[Shelf]:
     yield place.home
     folder = existing_folder(project)
     if folder:
@@ -118,18 +118,18 @@ def _shelves(project: str, place: Place) -> Iterator[Shelf]:
         yield place.shelf
 
 
-def _report_folders(place: Place) -> dict[Path, Place | None]:
+def _report_folders(place: Workspace) -> dict[Path, Workspace | None]:
     home = Path(os.path.realpath(place.home.folder.parent))
     return {place.tree / ".hardwon": place, place.project / ".hardwon": place, home: None}
 
 
-def _remembered(place: Place) -> Place | None:
+def _remembered(place: Workspace) -> Workspace | None:
     try:
         note = json.loads((place.home.folder.parent / _ELSEWHERE).read_bytes())
         folder = existing_folder(_Elsewhere.model_validate(note).project)
     except (OSError, ValueError):
         return None
-    return Place.at(folder, place.now) if folder else None
+    return Workspace.at(folder, place.now) if folder else None
 
 
 def _written(folder: Path) -> float:

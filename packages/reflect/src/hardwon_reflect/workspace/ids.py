@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hardwon_cli.errors import Refusal
-from hardwon_cli.lessons.drafts import Shown, shown_drafts
-from hardwon_cli.lessons.places import Place
+from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.placements import placed_rules
 from hardwon_reflect.shelves import Shelf
+from hardwon_reflect.workspace.drafts import ShownDraft, shown_drafts
+from hardwon_reflect.workspace.folders import Workspace
 
 MAX_NAMED_MATCHES = 5  # of an ambiguous id
 
 
-def find_draft(place: Place, typed: str, *, global_first: bool) -> Shown:
+def find_draft(place: Workspace, typed: str, *, global_first: bool) -> ShownDraft:
     """By its id, or the start of it."""
     drafts, problems = shown_drafts(place, global_first=global_first, elsewhere=True)
     by_id = {found.draft.id: found for found in drafts}
@@ -20,12 +20,12 @@ def find_draft(place: Place, typed: str, *, global_first: bool) -> Shown:
     if draft_id:
         return by_id[draft_id]
     if problems:
-        raise Refusal(problems[0])
-    raise Refusal(f'There is no draft "{typed}". Run `hardwon reflect`, without --no-write.')
+        raise ReflectError(problems[0])
+    raise ReflectError(f'There is no draft "{typed}". Run `hardwon reflect`, without --no-write.')
 
 
 def find_lesson(
-    place: Place, typed: str, *, is_global: bool, whole: bool = False
+    place: Workspace, typed: str, *, is_global: bool, whole: bool = False
 ) -> tuple[Shelf, str]:
     """By its id or its draft's, or the start of either. The project's lessons come first.
 
@@ -44,9 +44,9 @@ def find_lesson(
     typed = Path(typed).stem if typed.endswith(".md") else typed
     name = _complete("lesson", typed, names)
     if not name:
-        raise Refusal(f'There is no lesson "{typed}". `hardwon reflect lessons` lists them.')
+        raise ReflectError(f'There is no lesson "{typed}". `hardwon reflect lessons` lists them.')
     if whole and name != typed and name in by_id:
-        raise Refusal(f'There is no lesson "{typed}". If you mean {name}, type its whole id.')
+        raise ReflectError(f'There is no lesson "{typed}". If you mean {name}, type its whole id.')
     return names[name]
 
 
@@ -54,5 +54,7 @@ def _complete(kind: str, typed: str, ids: Iterable[str]) -> str | None:
     matches = sorted(name for name in ids if typed and name.startswith(typed))
     if len(matches) > 1 and typed not in matches:
         named = ", ".join(matches[:MAX_NAMED_MATCHES])
-        raise Refusal(f'More than one {kind} starts with "{typed}": {named}. Type more of the id.')
+        raise ReflectError(
+            f'More than one {kind} starts with "{typed}": {named}. Type more of the id.'
+        )
     return matches[0] if matches else None

@@ -1,1 +1,0 @@
-"""Reviewing lessons: where they are kept, which journal applies, and how they have fared."""
