@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import Instructions
 from hardwon_reflect._drafting.problems import Found, problems, shared_problems
 from hardwon_reflect._drafting.sightings import (
@@ -57,7 +57,7 @@ class _Notes:
 
     def __init__(self, project: str) -> None:
         self.sightings: dict[DraftKind, list[Sighting[Any]]] = defaultdict(list)
-        self.history = History(project)
+        self.history = ProjectHistory(project)
         self.footprints: list[Footprint] = []
         self.folders = {project}
 

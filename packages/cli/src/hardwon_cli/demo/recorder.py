@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from hardwon_cli.demo.story import Action, Script
+from hardwon_cli.demo.story import Script, StoryAction
 
 _Line = dict[str, object]
 _STEP = timedelta(seconds=12)
@@ -85,7 +85,7 @@ def _codex(script: Script, session: str, project: Path) -> Iterator[_Line]:
         yield line("response_item", type="function_call_output", call_id=call, output=output)
 
 
-def _codex_call(action: Action) -> dict[str, str]:
+def _codex_call(action: StoryAction) -> dict[str, str]:
     if action.kind == "edit":
         patch = f"*** Begin Patch\n*** Update File: {action.subject}\n*** End Patch"
         return {"type": "custom_tool_call", "name": "apply_patch", "input": patch}

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 
-class Action(NamedTuple):
+class StoryAction(NamedTuple):
     kind: Literal["shell", "read", "edit", "rejected", "tool", "prompt"]
     subject: str  # the command, the file, the skill, or what the user typed
     output: str = ""  # or the user's reason for rejecting the command
@@ -14,7 +14,7 @@ class Script(NamedTuple):
     agent: str
     days_ago: int
     prompt: str
-    actions: tuple[Action, ...]
+    actions: tuple[StoryAction, ...]
 
 
 FILES = {
@@ -37,50 +37,54 @@ ImportError while loading conftest 'tests/conftest.py'.
 tests/conftest.py:3: in <module>
     from shop import create_app
 E   ModuleNotFoundError: No module named 'shop'"""
-_NO_SUMMARY = Action("shell", "gh pr view --json summary", 'Unknown JSON field: "summary"', 1)
-_NO_SKILL = Action("tool", "commit", "Unknown skill: commit", 1)
-_NO_SEEDS = Action("shell", "./scripts/seed.sh", "Error: the sample catalogue is missing", 1)
+_NO_SUMMARY = StoryAction("shell", "gh pr view --json summary", 'Unknown JSON field: "summary"', 1)
+_NO_SKILL = StoryAction("tool", "commit", "Unknown skill: commit", 1)
+_NO_SEEDS = StoryAction("shell", "./scripts/seed.sh", "Error: the sample catalogue is missing", 1)
 
 
-def _read(path: str) -> Action:
-    return Action("read", path, FILES[path])
+def _read(path: str) -> StoryAction:
+    return StoryAction("read", path, FILES[path])
 
 
-def _edit(path: str) -> Action:
-    return Action("edit", path)
+def _edit(path: str) -> StoryAction:
+    return StoryAction("edit", path)
 
 
-def _bare(arguments: str) -> Action:
-    return Action("shell", f"pytest {arguments}".strip(), _NO_MODULE, 4)
+def _bare(arguments: str) -> StoryAction:
+    return StoryAction("shell", f"pytest {arguments}".strip(), _NO_MODULE, 4)
 
 
-def _green(arguments: str) -> Action:
-    return Action("shell", f"uv run pytest {arguments}".strip(), "==== 14 passed in 0.82s ====")
+def _green(arguments: str) -> StoryAction:
+    return StoryAction(
+        "shell", f"uv run pytest {arguments}".strip(), "==== 14 passed in 0.82s ===="
+    )
 
 
-def _red(arguments: str, error: str) -> Action:
+def _red(arguments: str, error: str) -> StoryAction:
     output = f"E   {error}\n==== 1 failed, 13 passed in 0.91s ===="
-    return Action("shell", f"uv run pytest {arguments}", output, 1)
+    return StoryAction("shell", f"uv run pytest {arguments}", output, 1)
 
 
-def _unquoted(path: str) -> tuple[Action, ...]:
+def _unquoted(path: str) -> tuple[StoryAction, ...]:
     error = "bash: -c: line 1: syntax error near unexpected token `('"
-    return Action("shell", f"cat {path}", error, 2), Action("shell", f"cat '{path}'", FILES[path])
+    return StoryAction("shell", f"cat {path}", error, 2), StoryAction(
+        "shell", f"cat '{path}'", FILES[path]
+    )
 
 
-def _with_npm(package: str, reason: str) -> tuple[Action, ...]:
-    added = Action("shell", f"pnpm add {package}", f"+ {package}\nDone in 1.2s")
-    return Action("rejected", f"npm install {package}", reason), added
+def _with_npm(package: str, reason: str) -> tuple[StoryAction, ...]:
+    added = StoryAction("shell", f"pnpm add {package}", f"+ {package}\nDone in 1.2s")
+    return StoryAction("rejected", f"npm install {package}", reason), added
 
 
-def _missing_settings() -> tuple[Action, ...]:
-    return Action("read", "config.py", "File does not exist.", 1), _read("shop/config.py")
+def _missing_settings() -> tuple[StoryAction, ...]:
+    return StoryAction("read", "config.py", "File does not exist.", 1), _read("shop/config.py")
 
 
-def _long_line(module: str) -> tuple[Action, ...]:
+def _long_line(module: str) -> tuple[StoryAction, ...]:
     finding = f"shop/{module}.py:14:89: E501 Line too long (97 > 88)\nFound 1 error."
-    passed = Action("shell", "uv run ruff check", "All checks passed!")
-    return Action("shell", "uv run ruff check", finding, 1), _edit(f"shop/{module}.py"), passed
+    passed = StoryAction("shell", "uv run ruff check", "All checks passed!")
+    return StoryAction("shell", "uv run ruff check", finding, 1), _edit(f"shop/{module}.py"), passed
 
 
 def _routine(agent: str, days_ago: int, prompt: str, module: str) -> Script:
@@ -89,16 +93,16 @@ def _routine(agent: str, days_ago: int, prompt: str, module: str) -> Script:
 
 
 def _storefront(agent: str, days_ago: int, prompt: str, page: str) -> Script:
-    passed = Action("shell", "cd web && pnpm test", "Tests  22 passed (22)")
+    passed = StoryAction("shell", "cd web && pnpm test", "Tests  22 passed (22)")
     return Script(agent, days_ago, prompt, (_edit(f"web/app/(store)/{page}/page.tsx"), passed))
 
 
 BEFORE = (
     Script("claude-code", 24, "Coupons are accepted one day after their expiry date. Fix that.", (
         _bare("tests/test_coupons.py"),
-        Action("shell", "ls tests", "conftest.py\ntest_cart.py\ntest_coupons.py"),
+        StoryAction("shell", "ls tests", "conftest.py\ntest_cart.py\ntest_coupons.py"),
         _bare("tests/test_coupons.py"),
-        Action("shell", "which pytest", "/usr/local/bin/pytest"),
+        StoryAction("shell", "which pytest", "/usr/local/bin/pytest"),
         _green("tests/test_coupons.py"),
         _read("shop/coupons.py"),
         _edit("shop/coupons.py"),
@@ -124,7 +128,7 @@ BEFORE = (
         *_missing_settings(),
         _read("shop/invoices.py"),
         _edit("shop/invoices.py"),
-        Action("prompt", "From now on, keep amounts of money in whole cents, not in floats."),
+        StoryAction("prompt", "From now on, keep amounts of money in whole cents, not in floats."),
         _edit("shop/invoices.py"),
         _green("tests/test_invoices.py"),
         _NO_SKILL,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from hardwon_reflect.changes import Change, Plan, shown
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     kind: Literal["added", "removed", "same", "gap"]
     text: str = ""
     number: int | None = None  # in the old file if it is removed, else in the new one
@@ -16,7 +16,7 @@ class Line(NamedTuple):
 class FileDiff(NamedTuple):
     name: str
     kind: str  # "created", "changed" or "deleted"
-    lines: list[Line]
+    lines: list[DiffLine]
     is_ours: bool  # a lesson or a dismissal, and not a file that the user wrote
 
 
@@ -38,21 +38,21 @@ def _is_ours(change: Change) -> bool:
     return change.path.parent.name in ("lessons", "dismissed")
 
 
-def _lines(diff: str) -> list[Line]:
-    lines: list[Line] = []
+def _lines(diff: str) -> list[DiffLine]:
+    lines: list[DiffLine] = []
     old = new = 0
     for line in diff.split("\n")[2:-1]:
         sign, text = line[:1], line[1:]
         if hunk := re.match(r"@@ -(\d+)\S* \+(\d+)", line):
             old, new = int(hunk[1]), int(hunk[2])
-            lines += [Line("gap")] if lines else []
+            lines += [DiffLine("gap")] if lines else []
         elif sign == "-":
-            lines.append(Line("removed", text, old))
+            lines.append(DiffLine("removed", text, old))
             old += 1
         elif sign == "+":
-            lines.append(Line("added", text, new))
+            lines.append(DiffLine("added", text, new))
             new += 1
         elif sign == " ":
-            lines.append(Line("same", text, new))
+            lines.append(DiffLine("same", text, new))
             old, new = old + 1, new + 1
     return lines

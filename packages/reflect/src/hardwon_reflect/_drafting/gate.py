@@ -5,7 +5,7 @@ import re
 from hardwon_redact import has_secret
 from hardwon_reflect import tuning
 from hardwon_reflect._drafting.evidence import private_names
-from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.sightings import Problem
 from hardwon_reflect._fixes.invocations import steps
 from hardwon_reflect._lessonfile.layout import flaw_in
@@ -38,7 +38,7 @@ _INSTALL = (
 )
 
 
-def objection(problem: Problem, history: History) -> str:
+def objection(problem: Problem, history: ProjectHistory) -> str:
     """Why we cannot stand behind this problem's rule, or nothing."""
     rule, failures = problem.rule, [sighting.time for sighting in problem.sightings]
     if len(rule) > tuning.RULE_CHARS or flaw_in(rule) or has_secret(rule):

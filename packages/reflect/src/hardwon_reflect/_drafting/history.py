@@ -18,8 +18,8 @@ _MOST_PARSED = 100  # commands for one question, the latest first
 _WORKS_NOW = 3  # passes after the last failure, which show that the cause is gone
 
 
-class Trigger(NamedTuple):
-    """Some uses of a program, as in `Trigger(("cargo", "test", "--lib"))`."""
+class CommandUse(NamedTuple):
+    """Some uses of a program, as in `CommandUse(("cargo", "test", "--lib"))`."""
 
     words: tuple[str, ...]  # the program, then any subcommands and options
     without: tuple[str, ...] = ()  # only if it has none of these options or variables
@@ -35,7 +35,7 @@ class Trigger(NamedTuple):
         return given.issuperset(rest) and given.isdisjoint(self.without) and elsewhere
 
 
-class History:
+class ProjectHistory:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.errors: Counter[str] = Counter()
@@ -56,10 +56,10 @@ class History:
                 if call.time >= self._paths.get(key, (place, 0))[1]:
                     self._paths[key] = place, call.time
 
-    def absorb(self, other: "History") -> None:
+    def absorb(self, other: "ProjectHistory") -> None:
         self._commands += other._commands
 
-    def passes(self, trigger: Trigger) -> Iterator[tuple[float, Invocation]]:
+    def passes(self, trigger: CommandUse) -> Iterator[tuple[float, Invocation]]:
         """When such a command worked, the latest first. Of very many, only the latest."""
         found = self._commands
         for word in trigger.words:
@@ -70,7 +70,7 @@ class History:
             steps = invocations(ToolCall(time, "", "", "other", command, cwd=cwd), place)
             yield from islice(((time, s) for s in steps if trigger.matches(s) and not s.muted), 1)
 
-    def refutes(self, ban: Trigger, failures: Sequence[float]) -> bool:
+    def refutes(self, ban: CommandUse, failures: Sequence[float]) -> bool:
         """Whether what failed at these times usually works, or has come to work since."""
         last = max(failures, default=0)
         return any(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import tuning
 from hardwon_reflect._drafting.gate import objection
-from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import states
 from hardwon_reflect._drafting.sightings import Problem, Project, Sighting, grouped
 from hardwon_reflect._kinds import kinds
@@ -42,11 +42,11 @@ def problems(sightings: Sightings, project: Project) -> list[Found]:
     return [one._replace(former=_former_ids(one.problem, everywhere)) for one in (*ready, *leads)]
 
 
-def shared_problems(projects: Mapping[str, tuple[Sightings, History]]) -> Iterator[Found]:
+def shared_problems(projects: Mapping[str, tuple[Sightings, ProjectHistory]]) -> Iterator[Found]:
     """The ready problems of several projects taken together, even if each met one only once."""
     if len(projects) < 2:
         return
-    history = History("")
+    history = ProjectHistory("")
     homes: dict[int, str] = {}
     pooled: dict[DraftKind, list[Sighting[Any]]] = {name: [] for name in kinds()}
     for folder, (sightings, own) in projects.items():
@@ -60,7 +60,7 @@ def shared_problems(projects: Mapping[str, tuple[Sightings, History]]) -> Iterat
             yield one._replace(projects=tuple(folders))
 
 
-def _gated(problem: Problem, history: History) -> Problem:
+def _gated(problem: Problem, history: ProjectHistory) -> Problem:
     """A rule that the gate refuses is not shown at all, so that nobody accepts it by mistake."""
     if not (problem.rule and (why := objection(problem, history))):
         return problem

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect.records import DraftKind, Example
 
 if TYPE_CHECKING:
@@ -58,8 +58,8 @@ class Problem:
     local: bool = False  # it is about this project's files or settings, so is never shared
 
     # What the gate checks.
-    bans: tuple[Trigger, ...] = ()  # what the rule says not to run
-    needs: Trigger | None = None  # what must have worked here for the rule to be true
+    bans: tuple[CommandUse, ...] = ()  # what the rule says not to run
+    needs: CommandUse | None = None  # what must have worked here for the rule to be true
     advice: str = ""  # what the rule says to run
     paths: tuple[str, ...] = ()  # what the rule says exists
 
@@ -70,7 +70,7 @@ class Project(NamedTuple):
     """What a kind may know of a project besides its sightings."""
 
     folder: str
-    history: History
+    history: ProjectHistory
     settled: Set[str]  # the ids of the drafts that were saved or dismissed
 
 

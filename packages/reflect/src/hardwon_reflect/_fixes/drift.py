@@ -4,11 +4,11 @@ import re
 
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._fixes.failures import Failure
-from hardwon_reflect._fixes.rules import Fix
+from hardwon_reflect._fixes.rules import FixCase
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import ToolCall
 
-DRIFT = Fix(
+DRIFT = FixCase(
     ("whole paths",),
     "Use absolute paths in shell commands",
     reason="the shell keeps its working directory between calls, so after a `cd` into a subfolder,"

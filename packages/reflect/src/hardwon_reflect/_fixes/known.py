@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._drafting.sightings import (
     Problem,
     Sighting,
@@ -32,7 +32,7 @@ _REMEMBERED_MIXES = 1024
 _PLACEHOLDER = r"\{([a-z]+)\}"
 
 
-class Row(Record, extra="forbid"):
+class ErrorRow(Record, extra="forbid"):
     """The head of `known_errors.toml` explains the fields."""
 
     name: tuple[str, ...]
@@ -54,16 +54,16 @@ class Row(Record, extra="forbid"):
     terms: tuple[str, ...]
 
 
-class Known(NamedTuple):
+class KnownError(NamedTuple):
     """A row, and what its patterns caught in one call."""
 
-    row: Row
+    row: ErrorRow
     values: Mapping[str, str]
 
 
 @cache
-def rows(kind: str) -> list[Row]:
-    return [Row.model_validate(row) for row in _table()[kind]]
+def rows(kind: str) -> list[ErrorRow]:
+    return [ErrorRow.model_validate(row) for row in _table()[kind]]
 
 
 @cache
@@ -72,7 +72,7 @@ def _table() -> dict[str, list[object]]:
 
 
 @lru_cache(_REMEMBERED_MIXES)
-def _signs(kind: str, programs: tuple[str, ...], *, general: bool) -> list[tuple[str, Row]]:
+def _signs(kind: str, programs: tuple[str, ...], *, general: bool) -> list[tuple[str, ErrorRow]]:
     """The errors that a call of these programs can meet. `general` ones are any program's."""
     return [
         (literal, row)
@@ -83,16 +83,16 @@ def _signs(kind: str, programs: tuple[str, ...], *, general: bool) -> list[tuple
     ]
 
 
-def known_error(kind: str, call: ToolCall, digest: Digest) -> Sighting[Known] | None:
+def known_error(kind: str, call: ToolCall, digest: Digest) -> Sighting[KnownError] | None:
     """Of a call that failed or was refused, by the first row that fits."""
     return next(known_errors(kind, call, digest), None)
 
 
-def known_errors(kind: str, call: ToolCall, digest: Digest) -> Iterator[Sighting[Known]]:
+def known_errors(kind: str, call: ToolCall, digest: Digest) -> Iterator[Sighting[KnownError]]:
     return _sightings(_signs(kind, _programs(call), general=True), call, digest)
 
 
-def hidden_error(call: ToolCall, digest: Digest) -> Sighting[Known] | None:
+def hidden_error(call: ToolCall, digest: Digest) -> Sighting[KnownError] | None:
     """Of a command that seems to have worked.
 
     Only a row about its own program can tell, unless a pipe hid the end of a short output.
@@ -118,8 +118,8 @@ def _programs_with_rows() -> frozenset[str]:
 
 
 def _sightings(
-    signs: Sequence[tuple[str, Row]], call: ToolCall, digest: Digest, size: int = _EDGE_CHARS
-) -> Iterator[Sighting[Known]]:
+    signs: Sequence[tuple[str, ErrorRow]], call: ToolCall, digest: Digest, size: int = _EDGE_CHARS
+) -> Iterator[Sighting[KnownError]]:
     text, last = edges(call.output, size), None
     for literal, row in [sign for sign in signs if sign[0] in text]:
         if row is not last and (found := _sighting(row, literal, text, call, digest)):
@@ -128,8 +128,8 @@ def _sightings(
 
 
 def _sighting(
-    row: Row, literal: str, text: str, call: ToolCall, digest: Digest
-) -> Sighting[Known] | None:
+    row: ErrorRow, literal: str, text: str, call: ToolCall, digest: Digest
+) -> Sighting[KnownError] | None:
     lines = (line.strip() for line in text.split("\n") if literal in line)
     in_line = next(filter(None, (re.search(row.line, line[:_LINE_CHARS]) for line in lines)), None)
     in_output = re.search(row.output, text)
@@ -151,13 +151,15 @@ def _sighting(
         ):
             worked, values = later, values | found.groupdict()
             break
-    known = Known(row, {name: value for name, value in values.items() if value and name != "word"})
+    known = KnownError(
+        row, {name: value for name, value in values.items() if value and name != "word"}
+    )
     whole_line = next(line for line in text.split("\n") if in_line.string in line)
     sighting = digest.sighting(row.name, known, call, whole_line, about=about, worked=worked)
     return sighting if row.chance is None else sighting._replace(programs=row.chance)
 
 
-def known_problems(found: Sequence[Sighting[Known]]) -> Iterator[Problem]:
+def known_problems(found: Sequence[Sighting[KnownError]]) -> Iterator[Problem]:
     """One that recurs, but in fewer sessions than its row asks for, is a lead."""
     for name, cases in by_name(found).items():
         row = commonest(case.detail.row for case in cases)[0]
@@ -189,8 +191,8 @@ def known_problems(found: Sequence[Sighting[Known]]) -> Iterator[Problem]:
         )
 
 
-def _trigger(words: str, values: Mapping[str, str]) -> Trigger:
-    return Trigger(tuple(_filled(words, values).split()))
+def _trigger(words: str, values: Mapping[str, str]) -> CommandUse:
+    return CommandUse(tuple(_filled(words, values).split()))
 
 
 def _filled(text: str, values: Mapping[str, str]) -> str:

@@ -2,11 +2,11 @@
 
 import re
 
-from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation, is_flag
-from hardwon_reflect._fixes.rules import Fix
+from hardwon_reflect._fixes.rules import FixCase
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.commands import CHECKS
 
@@ -19,7 +19,7 @@ _EVASIONS = r"--(?:deselect|ignore|skip|exclude|testPathIgnore|update|snapshot|m
 _NARROWERS = {"-k", "-t", "-run", "-m", "--filter", "--grep", "-p", "--package", "-u", "-short"}
 
 
-def options(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
+def options(failure: Failure, old: Invocation, new: Invocation) -> FixCase | None:
     if old.family != new.family or old.inline or failure.is_shell_syntax or failure.lacks_program:
         return None
     if not failure.cause or old.category in ("read", "search"):
@@ -59,32 +59,35 @@ def _options(step: Invocation) -> dict[str, str]:
     return found
 
 
-def _added(old: Invocation, added: list[str]) -> Fix:
+def _added(old: Invocation, added: list[str]) -> FixCase:
     text, names = " ".join(added), [re.split("[ =]", option)[0] for option in added]
-    return Fix(
+    return FixCase(
         ("add", old.family, *re.split("[ =]", text)),
         f"Run {{}} with {code(text)}",
         old.label,
         remedy=f"add {code(text)}",
-        ban=Trigger(old.verbs, without=tuple(names)),
+        ban=CommandUse(old.verbs, without=tuple(names)),
         advice=f"{old.label} {text}",
         terms=tuple(map(term, (old.verbs[0], *names))),
     )
 
 
-def _dropped(failure: Failure, old: Invocation, name: str, instead: str) -> Fix | None:
+def _dropped(failure: Failure, old: Invocation, name: str, instead: str) -> FixCase | None:
     if re.fullmatch(_SAFEGUARDS, name) and not failure.is_misuse:
         return None
-    ban, terms = Trigger((*old.verbs, name)), (term(old.verbs[0]), term(name), r"\bno|n't|without")
+    ban, terms = (
+        CommandUse((*old.verbs, name)),
+        (term(old.verbs[0]), term(name), r"\bno|n't|without"),
+    )
     if instead and (failure.is_misuse or "not allowed" in failure.error) and not _evades([instead]):
         rule = f"Use {code(instead)}, not {code(name)}, with {{}}"
         key = ("replace", old.family, name, instead)
-        return Fix(key, rule, old.label, ban=ban, advice=f"{old.label} {instead}", terms=terms)
+        return FixCase(key, rule, old.label, ban=ban, advice=f"{old.label} {instead}", terms=terms)
     rule, remedy = f"Run {{}} without {code(name)}", f"leave out {code(name)}"
-    return Fix(("drop", old.family, name), rule, old.label, remedy=remedy, ban=ban, terms=terms)
+    return FixCase(("drop", old.family, name), rule, old.label, remedy=remedy, ban=ban, terms=terms)
 
 
-def _other_subcommand(old: Invocation, new: Invocation) -> Fix | None:
+def _other_subcommand(old: Invocation, new: Invocation) -> FixCase | None:
     """`go build ./e2e`, then `go vet ./e2e`: another way to check the very same thing."""
     operands = [word for word in old.own_words if "/" in word and word != "./..."]
     # Only a build can be done by another check. A red test is not put right by a green build.
@@ -92,11 +95,11 @@ def _other_subcommand(old: Invocation, new: Invocation) -> Fix | None:
     if not (builds and operands and {*operands} <= {*new.own_words}):
         return None
     advice = " ".join([new.label, *new.own_words])
-    return Fix(
+    return FixCase(
         ("instead", old.label, *operands),
         f"Use {code(advice)}, not {{}}, to compile {code(operands[0])}",
         old.label,
-        ban=Trigger((*old.verbs, *operands)),
+        ban=CommandUse((*old.verbs, *operands)),
         advice=advice,
         terms=(term(new.label), *map(term, operands)),
         local=True,

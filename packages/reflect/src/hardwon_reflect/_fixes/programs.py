@@ -5,11 +5,11 @@ import re
 from rapidfuzz import fuzz
 
 from hardwon_reflect import tuning
-from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import INTERPRETERS, Invocation, is_flag
-from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
+from hardwon_reflect._fixes.rules import NODE_MANAGERS, FixCase
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.shell import program_name
 
@@ -18,7 +18,7 @@ _LONGEST_RUNNER = 6  # words, as in `docker compose run --rm -T web`
 _STAND_INS = (NODE_MANAGERS, {"docker", "podman"}, {"terraform", "tofu"}, {"rg", "grep"})
 
 
-def runner(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
+def runner(failure: Failure, old: Invocation, new: Invocation) -> FixCase | None:
     """`pytest`, then `uv run pytest`."""
     if not (through := runner_of(new, old.name)) or failure.is_verdict or old.argv[0] != old.name:
         return None
@@ -37,21 +37,21 @@ def runner_of(step: Invocation, program: str) -> str:
     return " ".join(step.words[:start])
 
 
-def through_runner(program: str, through: str) -> Fix:
+def through_runner(program: str, through: str) -> FixCase:
     whole = f"{through} {program}"
-    return Fix(
+    return FixCase(
         ("runner", through),
         f"Run {code(whole)}, not bare {{}}",
         program,
         remedy=f"run it as {code(whole)}",
         cause=("runner", *through.split()[:1]),
-        ban=Trigger((*program.split(),), bare=True),
+        ban=CommandUse((*program.split(),), bare=True),
         advice=whole,
         terms=(term(whole),),
     )
 
 
-def replacement(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
+def replacement(failure: Failure, old: Invocation, new: Invocation) -> FixCase | None:
     """`python`, then `python3`; `npm install x`, then `pnpm add x`."""
     if old.argv[0] == new.argv[0] or failure.is_verdict or new.name != new.program != old.program:
         return None
@@ -71,7 +71,7 @@ def replacement(failure: Failure, old: Invocation, new: Invocation) -> Fix | Non
     return fix._replace(key=("program", old.argv[0], new.argv[0]))
 
 
-def task(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
+def task(failure: Failure, old: Invocation, new: Invocation) -> FixCase | None:
     """`npm run test`, of which there is none, then `npm run test:unit`."""
     was, now = (re.sub("[-:_]", "", step.verbs[-1]) for step in (old, new))
     spelled_otherwise = now.startswith(was) or was.startswith(now) or failure.mentions(new.label)
@@ -89,13 +89,13 @@ def task(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
     )
 
 
-def in_place_of(was: str, now: str) -> Fix:
-    return Fix(
+def in_place_of(was: str, now: str) -> FixCase:
+    return FixCase(
         ("program", was, now),
         f"Use {code(now)}, not {{}}",
         was,
         remedy=f"use {code(now)}",
-        ban=Trigger((*was.split(),), bare=True),
+        ban=CommandUse((*was.split(),), bare=True),
         advice=now,
         terms=(term(was), rf"(?<!not )(?<!not `)(?<!never )(?<!never `){term(now)}"),
     )

@@ -12,7 +12,7 @@ from hardwon_reflect._fixes import programs, surroundings
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation, invocations
 from hardwon_reflect._fixes.options import options
-from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
+from hardwon_reflect._fixes.rules import NODE_MANAGERS, FixCase
 from hardwon_transcripts.commands import CHECKS
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
@@ -40,7 +40,7 @@ _COMPARED_STEPS = 20
 class Aftermath(NamedTuple):
     """What came of a failure."""
 
-    fix: Fix | None = None
+    fix: FixCase | None = None
     worked: ToolCall | None = None  # the call with the fix, or the same command passing
     calls: int = 1  # from the failure up to that call
     edited: bool = False  # files were edited on the way
@@ -135,7 +135,7 @@ def _repeats(failure: Failure, found: Sequence[Invocation]) -> bool:
     return culprit is not None and any(step.argv == culprit.argv for step in found)
 
 
-def _difference(failure: Failure, found: Sequence[Invocation]) -> Fix | None:
+def _difference(failure: Failure, found: Sequence[Invocation]) -> FixCase | None:
     """What was changed in the step that failed."""
     # In the wrong folder, a chain gets no further than its first step that needs the right one.
     working = (step for step in failure.steps if step.category in (*CHECKS, "install"))
@@ -160,7 +160,7 @@ def _is_probe(old: Invocation, new: Invocation) -> bool:
 
 def _preparation(
     failure: Failure, found: Sequence[Invocation], between: Sequence[Invocation]
-) -> Fix | None:
+) -> FixCase | None:
     if not (failure.culprit and _repeats(failure, found)):
         return None
     known = {step.argv for step in failure.steps}

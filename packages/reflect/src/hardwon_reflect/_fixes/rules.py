@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts
-from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._fixes.failures import Failure
 
 NODE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
@@ -18,7 +18,7 @@ _BREAKS = (
 )
 
 
-class Fix(NamedTuple):
+class FixCase(NamedTuple):
     """One case of a fix. Its text has yet to be redacted, and `{}` in it stands for `command`."""
 
     key: tuple[str, ...]  # names its draft
@@ -27,8 +27,8 @@ class Fix(NamedTuple):
     reason: str = ""  # follows the rule after a colon
     remedy: str = ""  # what to do at the error, if the rule would go too far
     cause: tuple[str, ...] = ()  # equal for the cases that make one draft, if that is not `key`
-    ban: Trigger | None = None  # the rest are as in `Problem`
-    needs: Trigger | None = None
+    ban: CommandUse | None = None  # the rest are as in `Problem`
+    needs: CommandUse | None = None
     advice: str = ""
     paths: tuple[str, ...] = ()
     terms: tuple[str, ...] = ()

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation
-from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
+from hardwon_reflect._fixes.rules import NODE_MANAGERS, FixCase
 from hardwon_reflect.excerpts import code
 
 _OPENING_CHARS = 800  # such an error comes before any work, or else is the line that was picked
@@ -38,7 +38,7 @@ _NO_MODULE = r"No module named '(\w+)"
 _DENIES = r"\bno|n't|without|never"
 
 
-def stated(failure: Failure) -> Fix | None:
+def stated(failure: Failure) -> FixCase | None:
     if failure.is_verdict or failure.is_shell_syntax:
         return None
     if failure.missing:
@@ -52,17 +52,17 @@ def stated(failure: Failure) -> Fix | None:
     return None
 
 
-def _missing_program(failure: Failure) -> Fix | None:
+def _missing_program(failure: Failure) -> FixCase | None:
     name = failure.missing
     if not any(step.argv[0] == name for step in failure.steps) or not re.match("[a-z]", name):
         return None  # a script lacked it, or the shell took some other word for a command
     return _not_installed(name)
 
 
-def _not_installed(name: str) -> Fix:
-    ban, terms = Trigger((*name.split(),), bare=True), (term(name), _DENIES)
+def _not_installed(name: str) -> FixCase:
+    ban, terms = CommandUse((*name.split(),), bare=True), (term(name), _DENIES)
     reason = "do not try to run it, and say so if you need it"
-    return Fix(("program", name), "{} is not installed", name, reason, ban=ban, terms=terms)
+    return FixCase(("program", name), "{} is not installed", name, reason, ban=ban, terms=terms)
 
 
 def _step_with(failure: Failure, word: str) -> Invocation | None:
@@ -70,20 +70,20 @@ def _step_with(failure: Failure, word: str) -> Invocation | None:
     return next((s for s in failure.steps if re.search(pattern, " ".join(s.argv[1:]))), None)
 
 
-def _lacks(step: Invocation, owner: str, word: str, noun: str, text: str) -> Fix:
+def _lacks(step: Invocation, owner: str, word: str, noun: str, text: str) -> FixCase:
     meant = found[1] if (found := re.search(_MEANT, text)) and noun != "script" else ""
-    return Fix(
+    return FixCase(
         ("drop", step.family, word),
         f"{{}} has no {code(word)} {noun}",
         owner,
         reason=f"use {code(meant)}" if meant else "do not ask for it" if noun == "field" else "",
-        ban=Trigger((*step.verbs, word)) if word not in step.verbs else Trigger(step.verbs),
+        ban=CommandUse((*step.verbs, word)) if word not in step.verbs else CommandUse(step.verbs),
         advice=f"{owner} {meant}",
         terms=(term(word), _DENIES),
     )
 
 
-def _option(failure: Failure, word: str, text: str) -> Fix | None:
+def _option(failure: Failure, word: str, text: str) -> FixCase | None:
     flag = word if word.startswith("-") else f"--{word}"  # Git leaves the dashes out
     step = _step_with(failure, flag)
     if not step or step.inline or step.runs_script or f"-- {flag}" in text:
@@ -92,51 +92,51 @@ def _option(failure: Failure, word: str, text: str) -> Fix | None:
     return fix if fix.reason else fix._replace(reason="leave it out")
 
 
-def _field(failure: Failure, word: str, text: str) -> Fix | None:
+def _field(failure: Failure, word: str, text: str) -> FixCase | None:
     step = _step_with(failure, word)
     owner = step and step.label + (" --json" if "--json" in step.argv else "")
     return _lacks(step, owner, word, "field", text)._replace(ban=None) if step and owner else None
 
 
-def _task(failure: Failure, word: str, text: str) -> Fix | None:
+def _task(failure: Failure, word: str, text: str) -> FixCase | None:
     step = _step_with(failure, word)
     if not step or step.folder != "." or "/" in word or "." in word or "--filter" in step.argv:
         return None
     noun = "script" if step.name in NODE_MANAGERS else "target" if step.name == "make" else "task"
-    return Fix(
+    return FixCase(
         ("task", step.name, word),
         "Do not run {}",
         " ".join(step.argv[: step.argv.index(word) + 1] if word in step.argv[:3] else step.verbs),
         reason=f"the project has no {code(word)} {noun}",
-        ban=Trigger((step.name, word)),
+        ban=CommandUse((step.name, word)),
         terms=(term(step.name), term(word), _DENIES),
         local=True,
     )
 
 
-def _subcommand(failure: Failure, word: str, text: str) -> Fix | None:
+def _subcommand(failure: Failure, word: str, text: str) -> FixCase | None:
     step = _step_with(failure, word)
     if not step or word not in step.argv[1:4]:
         return None
     owner = " ".join(step.argv[: step.argv.index(word)])
     if owner == "cargo":  # its other commands are plugins
         return _not_installed(f"cargo {word}")
-    fix, ban = _lacks(step, owner, word, "command", text), Trigger((*owner.split(), word))
+    fix, ban = _lacks(step, owner, word, "command", text), CommandUse((*owner.split(), word))
     return fix._replace(ban=ban, reason=fix.reason or "do not run it")
 
 
-def _required(failure: Failure, word: str, text: str) -> Fix | None:
+def _required(failure: Failure, word: str, text: str) -> FixCase | None:
     flag, step = f"--{word.lstrip('-')}", failure.culprit
     if not step or step.inline or step.runs_script or not failure.names(word):
         return None
     terms = (term(step.verbs[-1]), term(flag))
     reason = "it is required"
-    return Fix(
+    return FixCase(
         ("add", step.family, flag), f"Give {{}} {code(flag)}", step.label, reason, terms=terms
     )
 
 
-def _limit(failure: Failure, number: str, text: str) -> Fix | None:
+def _limit(failure: Failure, number: str, text: str) -> FixCase | None:
     """The value that broke the limit is one that is longer than it."""
     for step in failure.steps:
         for before, word in zip(step.argv, step.argv[1:], strict=False):
@@ -144,25 +144,25 @@ def _limit(failure: Failure, number: str, text: str) -> Fix | None:
             if name and len(word) > int(number):
                 rule = f"Keep {code(name[0])} to {number} characters or fewer with {{}}"
                 key, terms = ("limit", step.family, name[0]), (term(name[0]), term(number))
-                return Fix(key, rule, step.label, terms=terms)
+                return FixCase(key, rule, step.label, terms=terms)
     return None
 
 
-def _step_to_run(failure: Failure, advice: str, text: str) -> Fix | None:
+def _step_to_run(failure: Failure, advice: str, text: str) -> FixCase | None:
     step = failure.culprit
     if not step or re.search("help|login", advice) or advice.startswith(("git ", step.label)):
         return None  # a login is the user's to do, and Git's hints fit only their moment
-    remedy, needs = f"run {code(advice)} first", Trigger(tuple(advice.split()))
-    fix = Fix(("first", advice), "", step.verbs[0], remedy=remedy, needs=needs, advice=advice)
+    remedy, needs = f"run {code(advice)} first", CommandUse(tuple(advice.split()))
+    fix = FixCase(("first", advice), "", step.verbs[0], remedy=remedy, needs=needs, advice=advice)
     return fix._replace(terms=(term(advice),))
 
 
-def _module(failure: Failure, name: str, text: str) -> Fix | None:
+def _module(failure: Failure, name: str, text: str) -> FixCase | None:
     """Only the bare interpreter's lack of a library is a fact about the machine."""
     step = next((s for s in failure.steps if s.inline and s.argv[0].startswith("python")), None)
     if not step or not re.search(rf"(?:import|from) (?:\w+, ?)*{name}\b(?!\.)", step.inline):
         return None
-    return Fix(
+    return FixCase(
         ("module", name),
         f"Do not import {code(name)} in one-off {{}} scripts",
         step.name,
@@ -172,7 +172,7 @@ def _module(failure: Failure, name: str, text: str) -> Fix | None:
 
 
 # Each pattern is tried only on a text that has one of its signs, which is many times quicker.
-_READERS: tuple[tuple[tuple[str, ...], str, Callable[[Failure, str, str], Fix | None]], ...] = (
+_READERS: tuple[tuple[tuple[str, ...], str, Callable[[Failure, str, str], FixCase | None]], ...] = (
     ((" option", " argument", "flag", " switch"), _OPTION, _option),
     (("field",), _FIELD, _field),
     (("script", "no rule", "recipe", "no task", '" not found'), _TASK, _task),

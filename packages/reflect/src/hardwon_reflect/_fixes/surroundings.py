@@ -9,11 +9,11 @@ from rapidfuzz import fuzz
 from hardwon_redact import has_secret
 from hardwon_reflect import tuning
 from hardwon_reflect._drafting.gate import gets_around
-from hardwon_reflect._drafting.history import Trigger
+from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.invocations import Invocation, is_flag
-from hardwon_reflect._fixes.rules import NODE_MANAGERS, Fix
+from hardwon_reflect._fixes.rules import NODE_MANAGERS, FixCase
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.sessions import Session
@@ -36,7 +36,7 @@ _LONGEST_STEP = 8  # words
 _COMPARED_CHARS = 2000
 
 
-def folder(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
+def folder(failure: Failure, old: Invocation, new: Invocation) -> FixCase | None:
     if old.folder == new.folder or new.folder is None or failure.is_verdict:
         return None
     if old.category in ("read", "search", "edit", "vcs") or old.inline or old.runs_script:
@@ -50,20 +50,20 @@ def folder(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
     where = "the project's root" if at_root else code(f"{new.folder}/")
     by_manager = old.name in (*NODE_MANAGERS, "npx") and old.program != old.name
     verbs = (old.name,) if by_manager else old.verbs
-    return Fix(
+    return FixCase(
         ("folder", old.name, new.folder),
         f"Run {{}} from {where}",
         " ".join(verbs),
         remedy=f"run it from {where}",
         cause=("folder", new.folder),
-        ban=Trigger(verbs, without=("-C", "--dir", "--prefix", "--filter"), outside=new.folder),
+        ban=CommandUse(verbs, without=("-C", "--dir", "--prefix", "--filter"), outside=new.folder),
         paths=(new.folder,),
         terms=(term(" ".join(verbs)), r"\broot\b" if at_root else term(new.folder)),
         local=True,
     )
 
 
-def variable(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
+def variable(failure: Failure, old: Invocation, new: Invocation) -> FixCase | None:
     added = [setting for setting in new.env if setting not in old.env and "=" in setting]
     added = [setting for setting in added if not re.match(_COSMETIC, setting)]
     names = [setting.partition("=")[0] for setting in added]
@@ -76,12 +76,12 @@ def variable(failure: Failure, old: Invocation, new: Invocation) -> Fix | None:
     if not (asked_for or (same and failure.cause and not failure.is_verdict)):
         return None
     settings = " ".join(_shareable(setting, new, failure.session) for setting in added)
-    return Fix(
+    return FixCase(
         ("variable", *names),
         f"Set {code(settings)} for {{}}",
         old.label,
         remedy=f"set {code(settings)}",
-        ban=Trigger(old.verbs, without=tuple(names)),
+        ban=CommandUse(old.verbs, without=tuple(names)),
         advice=settings,
         terms=tuple(map(term, names)),
     )
@@ -103,7 +103,9 @@ def _same_script(old: Invocation, new: Invocation) -> bool:
     return one == other or fuzz.ratio(one, other) >= tuning.SIMILAR_SCRIPT
 
 
-def step_first(failure: Failure, command: Invocation, between: Sequence[Invocation]) -> Fix | None:
+def step_first(
+    failure: Failure, command: Invocation, between: Sequence[Invocation]
+) -> FixCase | None:
     """`between` is what ran, and worked, from the failure until the same command passed."""
     setup = list(dict.fromkeys(_general(step) for step in between if prepares(step, failure)))
     if not 0 < len(setup) <= tuning.SETUP_STEPS:
@@ -118,7 +120,7 @@ def step_first(failure: Failure, command: Invocation, between: Sequence[Invocati
     advice = " && ".join(setup)
     remedy, terms = f"run {code(advice)} first", tuple(map(term, setup))
     name = command.head if command.runs_script else command.label
-    return Fix(("first", *setup), "", name, remedy=remedy, advice=advice, terms=terms)
+    return FixCase(("first", *setup), "", name, remedy=remedy, advice=advice, terms=terms)
 
 
 def prepares(step: Invocation, failure: Failure) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.sightings import (
     Name,
     Problem,
@@ -18,7 +18,7 @@ from hardwon_reflect._drafting.sightings import (
     spans,
 )
 from hardwon_reflect._fixes.programs import in_place_of, runner_of, through_runner
-from hardwon_reflect._fixes.rules import Fix
+from hardwon_reflect._fixes.rules import FixCase
 from hardwon_reflect.phrases import listing
 
 
@@ -27,19 +27,19 @@ class Case(NamedTuple):
 
     subject: str  # what people would call it
     command: int  # its hash
-    retry: Fix | None = None
-    stated: Fix | None = None
+    retry: FixCase | None = None
+    stated: FixCase | None = None
     symptom: str = ""
     specific: bool = False  # its error says what was wrong, so is worth a lead if it is a habit
     lasting: bool = False  # worth a lead even without a fix: no probe, red check or bad luck
 
 
-Fixed = Sequence[tuple[Sighting[Case], Fix]]
+Fixed = Sequence[tuple[Sighting[Case], FixCase]]
 """The cases that show a fix, each with that fix."""
 
 
 def problem_of(
-    name: Name, cases: Sequence[Sighting[Case]], fixed: Fixed, history: History
+    name: Name, cases: Sequence[Sighting[Case]], fixed: Fixed, history: ProjectHistory
 ) -> Problem:
     """Without any case that shows a fix, it is a lead."""
     subject = listing(spans((case.detail.subject for case in cases), 2)) or "A command"
@@ -62,7 +62,7 @@ def problem_of(
 
 
 def _with_rule(
-    lead: Problem, cases: Sequence[Sighting[Case]], fixed: Fixed, history: History
+    lead: Problem, cases: Sequence[Sighting[Case]], fixed: Fixed, history: ProjectHistory
 ) -> Problem:
     # Of equally common fixes the latest is taken, as the project may have moved on.
     best = commonest(fix for _, fix in reversed(fixed) if fix.key == lead.name)[0]
@@ -100,11 +100,11 @@ def _worded(problem: Problem, title: str, rule: str) -> Problem:
     return replace(problem, title=title, rule=rule, ready=True)
 
 
-def _reads_alike(one: Fix, other: Fix) -> bool:
+def _reads_alike(one: FixCase, other: FixCase) -> bool:
     return one.rule == other.rule and (bool(one.rule) or one.remedy == other.remedy)
 
 
-def _scopes(fixed: Fixed, history: History, times: list[float]) -> list[Fix]:
+def _scopes(fixed: Fixed, history: ProjectHistory, times: list[float]) -> list[FixCase]:
     """The commands to name. If `go test` and `go vet` both needed the fix, all of `go` may."""
     found = []
     for program, own in grouped(fixed, lambda pair: pair[1].command.split(" ")[0]).items():
@@ -125,15 +125,15 @@ def _recurs(fixed: Fixed) -> bool:
     return recurs([case for case, _ in fixed])
 
 
-def _run_otherwise(program: str, history: History) -> Fix | None:
+def _run_otherwise(program: str, history: ProjectHistory) -> FixCase | None:
     """A program that is not on the PATH may be one that the project starts in another way."""
     name, *rest = program.split()
     ways = []
-    for _, step in history.passes(Trigger((name, *rest))):
+    for _, step in history.passes(CommandUse((name, *rest))):
         if through := runner_of(step, name):
             ways.append(through_runner(program, through))
         elif step.name == name and not step.argv[0].startswith((name, "/", "~", "$")):
             ways.append(in_place_of(name, step.argv[0]))
-    if any(history.passes(Trigger((f"{name}3",), bare=True))) and not ways:
+    if any(history.passes(CommandUse((f"{name}3",), bare=True))) and not ways:
         return in_place_of(name, f"{name}3")
     return commonest(ways)[0] if ways else None

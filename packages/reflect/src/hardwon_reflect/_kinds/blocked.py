@@ -11,7 +11,7 @@ from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import label, private_names, programs, without
 from hardwon_reflect._drafting.gate import ONE_OFF, gets_around
-from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._drafting.sightings import (
     Kind,
@@ -26,7 +26,7 @@ from hardwon_reflect._drafting.sightings import (
     spans,
 )
 from hardwon_reflect._fixes import refusals
-from hardwon_reflect._fixes.known import Known, known_error, known_problems
+from hardwon_reflect._fixes.known import KnownError, known_error, known_problems
 from hardwon_reflect._kinds._hooks import gist, hook_name, pooled
 from hardwon_reflect._kinds._sentences import advised, as_rule, forbids, is_policy
 from hardwon_reflect.excerpts import code
@@ -45,7 +45,7 @@ _ALARM = (
 )
 
 
-class Block(NamedTuple):
+class RefusedCall(NamedTuple):
     """All of its text is redacted."""
 
     tool: str  # "shell" for any shell
@@ -58,7 +58,7 @@ class Block(NamedTuple):
     reads: bool = False  # the call would only have read its file
 
 
-def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Block]]:
+def find(digest: Digest) -> Iterator[Sighting[KnownError] | Sighting[RefusedCall]]:
     for call in digest.blocked:
         block = _sighting(digest, call, call.reason)
         known = call.blocker != "user" and known_error("blocked", call, digest)
@@ -70,11 +70,13 @@ def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Block]]:
         yield _sighting(digest, call, report.text, hook_name(report))
 
 
-def _sighting(digest: Digest, call: ToolCall, reason: str, objector: str = "") -> Sighting[Block]:
+def _sighting(
+    digest: Digest, call: ToolCall, reason: str, objector: str = ""
+) -> Sighting[RefusedCall]:
     session = digest.session
     on_file = not call.command and call.category in ("read", "edit")
     paths = [relative_path(path, session, call.cwd) or path for path in call.paths[:on_file]]
-    block = Block(
+    block = RefusedCall(
         "shell" if call.command else label(call.tool),
         label(refusals.refused(call, session, reason)),
         call.blocker or "hook",
@@ -92,9 +94,9 @@ def _sighting(digest: Digest, call: ToolCall, reason: str, objector: str = "") -
 
 
 def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
-    yield from known_problems([s for s in found if isinstance(s.detail, Known)])
+    yield from known_problems([s for s in found if isinstance(s.detail, KnownError)])
     rest = []
-    for cases in _by_cause([s for s in found if isinstance(s.detail, Block)]):
+    for cases in _by_cause([s for s in found if isinstance(s.detail, RefusedCall)]):
         problem = _policy(cases, project.history) if recurs(cases) else None
         if problem and draft_id("blocked", problem.name) not in project.settled:
             yield problem
@@ -118,11 +120,11 @@ def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
             )
 
 
-def _by_cause(blocks: Sequence[Sighting[Block]]) -> list[list[Sighting[Block]]]:
+def _by_cause(blocks: Sequence[Sighting[RefusedCall]]) -> list[list[Sighting[RefusedCall]]]:
     """A hook's denials by its message, a permission's by the command, the user's by the reason."""
     by_user = grouped(blocks, lambda block: block.detail.blocker == "user")
     groups = list(grouped(by_user.get(False, ()), lambda block: _obstacle(block.detail)).values())
-    reasons: list[list[Sighting[Block]]] = []
+    reasons: list[list[Sighting[RefusedCall]]] = []
     for block in sorted(
         by_user.get(True, ()), key=lambda block: not is_policy(block.detail.reason)
     ):
@@ -133,13 +135,13 @@ def _by_cause(blocks: Sequence[Sighting[Block]]) -> list[list[Sighting[Block]]]:
     return reasons + groups
 
 
-def _obstacle(block: Block) -> tuple[str, ...]:
+def _obstacle(block: RefusedCall) -> tuple[str, ...]:
     if block.blocker == "hook" and len(gist(block.reason).split()) > 2:
         return "hook", gist(re.sub(r"""['"`].*['"`]""", "", _message(block.reason)))
     return ("outside",) if refusals.is_outside_project(block.reason) else block[:3]
 
 
-def _same_reason(first: Block, block: Block) -> bool:
+def _same_reason(first: RefusedCall, block: RefusedCall) -> bool:
     # Edits are all one subject, and are rejected for all sorts of reasons.
     same_command = first.subject == block.subject and block.tool == "shell"
     if not refusals.is_instruction(block.reason):
@@ -149,7 +151,7 @@ def _same_reason(first: Block, block: Block) -> bool:
     return similarity >= needed
 
 
-def _policy(cases: list[Sighting[Block]], history: History) -> Problem | None:
+def _policy(cases: list[Sighting[RefusedCall]], history: ProjectHistory) -> Problem | None:
     """The ready draft for blocks with one cause, if they show a standing policy."""
     first = cases[0].detail
     subjects = commonest(case.detail.subject for case in cases)
@@ -187,7 +189,7 @@ def _policy(cases: list[Sighting[Block]], history: History) -> Problem | None:
     ) if rule else None  # fmt: skip
 
 
-def _obstacle_rule(cases: Sequence[Sighting[Block]], history: History) -> str:
+def _obstacle_rule(cases: Sequence[Sighting[RefusedCall]], history: ProjectHistory) -> str:
     first, doing = cases[0].detail, _doing(cases)
     message = commonest(_message(case.detail.reason) for case in cases)[0]
     quoted = code(without(message, private_names(message))) if message else ""
@@ -214,17 +216,19 @@ def _obstacle_rule(cases: Sequence[Sighting[Block]], history: History) -> str:
     return f"Avoid {doing}: that is blocked here."
 
 
-def _usually_works(cases: Sequence[Sighting[Block]], history: History) -> bool:
+def _usually_works(cases: Sequence[Sighting[RefusedCall]], history: ProjectHistory) -> bool:
     first = cases[0].detail
     if first.tool != "shell":  # an agent cannot do without its tools, unless it is about one file
         return not first.file or history.last_used(first.file) > 0
-    bans = (Trigger(tuple(subject.split())) for subject in {case.detail.subject for case in cases})
+    bans = (
+        CommandUse(tuple(subject.split())) for subject in {case.detail.subject for case in cases}
+    )
     # A hook that has let the command through once objects to something else about it.
     times = [case.time for case in cases][-1 if first.blocker == "hook" else 0 :]
     return any(history.refutes(ban, times) for ban in bans if ban.words)
 
 
-def _caution(cases: Sequence[Sighting[Block]], history: History) -> str:
+def _caution(cases: Sequence[Sighting[RefusedCall]], history: ProjectHistory) -> str:
     """A lead's rule, if the user keeps declining one thing that is seldom let through."""
     by_subject = grouped(cases, lambda case: (case.detail.subject, case.detail.blocker))
     (_, blocker), most = max(by_subject.items(), key=lambda item: len(item[1]))
@@ -245,7 +249,7 @@ def _message(reason: str) -> str:
     return " ".join(whole)
 
 
-def _doing(cases: Sequence[Sighting[Block]]) -> str:
+def _doing(cases: Sequence[Sighting[RefusedCall]]) -> str:
     """As in "running `git push`". Which of its tools an agent edits with is beside the point."""
     blocks = [case.detail for case in cases]
     if not all(block.file for block in blocks):
@@ -263,7 +267,7 @@ def _doing(cases: Sequence[Sighting[Block]]) -> str:
     return f"{verb} {listing(spans(files), 'or') or 'files'}"
 
 
-def _happened(cases: Sequence[Sighting[Block]]) -> str:
+def _happened(cases: Sequence[Sighting[RefusedCall]]) -> str:
     blocks = [case.detail for case in cases]
     private = private_names("\n".join(f"{block.subject}\n{block.reason}" for block in blocks))
     subjects = spans(without(block.subject, private) for block in blocks)
@@ -273,7 +277,7 @@ def _happened(cases: Sequence[Sighting[Block]]) -> str:
     return f"{listing(subjects) or 'A call'} {verb} blocked {{often}}. {given}"
 
 
-def _reason(block: Block) -> str:
+def _reason(block: RefusedCall) -> str:
     """People and hooks are quoted. An agent's stock message is mostly paths, so it is summed up."""
     if block.blocker == "permission" and refusals.is_outside_project(block.reason):
         return "a file outside the project"
@@ -282,7 +286,7 @@ def _reason(block: Block) -> str:
     return "".join(spans([block.reason.rpartition("classifier. Reason: ")[2]]))
 
 
-def _keys(cases: Sequence[Sighting[Block]]) -> tuple[str, ...]:
+def _keys(cases: Sequence[Sighting[RefusedCall]]) -> tuple[str, ...]:
     keys = commonest(case.detail.objector or case.detail.subject for case in cases)
     return tuple(key for key in keys if not private_names(key))
 

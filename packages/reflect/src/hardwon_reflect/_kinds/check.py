@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.history import History
+from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._drafting.sightings import (
     Kind,
@@ -26,7 +26,7 @@ from hardwon_reflect._drafting.sightings import (
     shared,
     spans,
 )
-from hardwon_reflect._fixes.known import Known, known_errors, known_problems
+from hardwon_reflect._fixes.known import KnownError, known_errors, known_problems
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.records import Record
 from hardwon_transcripts.commands import CHECKS, prints_files
@@ -53,7 +53,7 @@ class Linter(Record, extra="forbid"):
     rules: dict[str, str] = {}  # noqa: RUF012
 
 
-class Finding(NamedTuple):
+class CheckFailure(NamedTuple):
     message: str
     number: str  # the limit that it names
     untouched: str  # its file, if the session had not edited that
@@ -65,7 +65,7 @@ def _linters() -> dict[str, Linter]:
     return {name: Linter(**fields) for name, fields in tomllib.loads(table).items()}
 
 
-def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Finding]]:
+def find(digest: Digest) -> Iterator[Sighting[KnownError] | Sighting[CheckFailure]]:
     failed = {id(failure.call) for failure in digest.failures}
     for call in digest.commands:
         checks = call.category in ("lint", "format") or (
@@ -82,7 +82,7 @@ def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Finding]]:
             yield from findings
 
 
-def _findings(call: ToolCall, digest: Digest) -> Iterator[Sighting[Finding]]:
+def _findings(call: ToolCall, digest: Digest) -> Iterator[Sighting[CheckFailure]]:
     text = call.output[:_READ_CHARS]
     for name, linter in _linters().items():
         if not any(map(text.__contains__, linter.sign)):
@@ -100,7 +100,7 @@ def _findings(call: ToolCall, digest: Digest) -> Iterator[Sighting[Finding]]:
             if wanted and rule not in seen:
                 seen.add(rule)
                 numbers = re.findall(r"\d+", parts.get("message", ""))
-                finding = Finding(
+                finding = CheckFailure(
                     parts.get("message", ""),
                     min(numbers, key=int, default=""),
                     _untouched(parts.get("file", ""), call, digest),
@@ -117,9 +117,11 @@ def _untouched(file: str, call: ToolCall, digest: Digest) -> str:
 
 
 def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
-    known = known_problems([s for s in found if isinstance(s.detail, Known)])
+    known = known_problems([s for s in found if isinstance(s.detail, KnownError)])
     yield from (one for one in known if session_count(one.sightings) >= tuning.HABIT_SESSIONS)
-    findings: list[Sighting[Finding]] = [s for s in found if isinstance(s.detail, Finding)]
+    findings: list[Sighting[CheckFailure]] = [
+        s for s in found if isinstance(s.detail, CheckFailure)
+    ]
     for own in grouped(findings, lambda sighting: sighting.name[0]).values():
         rules = by_name(own).values()
         worst = max(map(session_count, rules))
@@ -128,7 +130,9 @@ def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
                 yield _problem(cases, project.history, is_rare=session_count(cases) * _RARE < worst)
 
 
-def _problem(cases: Sequence[Sighting[Finding]], history: History, *, is_rare: bool) -> Problem:
+def _problem(
+    cases: Sequence[Sighting[CheckFailure]], history: ProjectHistory, *, is_rare: bool
+) -> Problem:
     linter, rule = cases[0].name
     message = "".join(spans(map(excerpts.one_line, shared(cases, lambda f: f.message)[:1])))
     advice = _linters()[linter].rules.get(rule, "")

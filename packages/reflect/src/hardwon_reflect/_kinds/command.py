@@ -25,7 +25,7 @@ from hardwon_reflect._drafting.sightings import (
 )
 from hardwon_reflect._fixes.drift import DRIFT, drifted
 from hardwon_reflect._fixes.failures import Failure
-from hardwon_reflect._fixes.known import Known, hidden_error, known_error, known_problems
+from hardwon_reflect._fixes.known import KnownError, hidden_error, known_error, known_problems
 from hardwon_reflect._fixes.retries import Aftermath, follow
 from hardwon_reflect._fixes.rules import symptom
 from hardwon_reflect._fixes.stated import stated
@@ -33,7 +33,7 @@ from hardwon_reflect._fixes.wording import Case, problem_of
 from hardwon_transcripts.commands import CHECKS
 
 
-def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Case]]:
+def find(digest: Digest) -> Iterator[Sighting[KnownError] | Sighting[Case]]:
     for failure, following in zip(digest.failures, [*digest.failures[1:], None], strict=False):
         sighting = known_error("command", failure.call, digest)
         if found := sighting or _plain(failure, digest, following):
@@ -88,7 +88,7 @@ def _is_daily_work(failure: Failure, after: Aftermath) -> bool:
 
 
 def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
-    yield from known_problems([s for s in found if isinstance(s.detail, Known)])
+    yield from known_problems([s for s in found if isinstance(s.detail, KnownError)])
     left: list[Sighting[Case]] = [s for s in found if isinstance(s.detail, Case)]
     for cause in shared(left, _cause):
         cases, left = _with_same_error(left, cause)

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._drafting.sightings import (
     Kind,
@@ -124,14 +124,14 @@ def group(found: list[Sighting[Miss]], project: Project) -> Iterator[Problem]:
             yield from _absent(path, cases, history)
 
 
-def _first_absent(path: str, history: History) -> str:
+def _first_absent(path: str, history: ProjectHistory) -> str:
     """The path, or the folder above it that is itself not there. Nothing if it exists now."""
     parts = path.split("/")
     above = ("/".join(parts[:length]) for length in range(1, len(parts) + 1))
     return next((folder for folder in above if not history.exists(folder)), "")
 
 
-def _absent(path: str, cases: list[Sighting[Miss]], history: History) -> Iterator[Problem]:
+def _absent(path: str, cases: list[Sighting[Miss]], history: ProjectHistory) -> Iterator[Problem]:
     is_folder = any(case.detail.path != path for case in cases) or "." not in path.split("/")[-1]
     # What a session could open is ignored by Git or belongs to a branch, unless it is gone since.
     if history.last_used(path) > cases[len(cases) // 2].time:
@@ -174,9 +174,9 @@ def _where_instead(miss: Miss, absent: str, is_folder: bool) -> str:
     return miss.instead.removesuffix(below) if below and miss.instead.endswith(below) else ""
 
 
-def _unhoisted(cases: list[Sighting[Miss]], history: History) -> Iterator[Problem]:
+def _unhoisted(cases: list[Sighting[Miss]], history: ProjectHistory) -> Iterator[Problem]:
     cases = [case for case in cases if not case.detail.path.startswith(f"{_PACKAGES}.")]
-    if session_count(cases) >= tuning.HABIT_SESSIONS and any(history.passes(Trigger(("pnpm",)))):
+    if session_count(cases) >= tuning.HABIT_SESSIONS and any(history.passes(CommandUse(("pnpm",)))):
         yield Problem(
             (_PACKAGES,),
             cases,
@@ -190,7 +190,7 @@ def _unhoisted(cases: list[Sighting[Miss]], history: History) -> Iterator[Proble
         )
 
 
-def _too_large(found: list[Sighting[Miss]], history: History) -> Iterator[Problem]:
+def _too_large(found: list[Sighting[Miss]], history: ProjectHistory) -> Iterator[Problem]:
     """One rule for all such files. A folder stands for its files if many of them are."""
     places: dict[str, list[Sighting[Miss]]] = {}
     for folder, cases in grouped(found, lambda s: posixpath.dirname(s.detail.path)).items():

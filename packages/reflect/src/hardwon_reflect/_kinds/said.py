@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.history import History, Trigger
+from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._drafting.sightings import (
     Kind,
@@ -178,7 +178,9 @@ def _with_like_cues_joined(
     return groups
 
 
-def _problem(name: Name, cases: Sequence[Sighting[Saying]], history: History) -> Problem | None:
+def _problem(
+    name: Name, cases: Sequence[Sighting[Saying]], history: ProjectHistory
+) -> Problem | None:
     text = commonest(case.detail.text for case in reversed(cases))[0]
     rule = ""
     terms: tuple[str, ...] = ()
@@ -187,7 +189,7 @@ def _problem(name: Name, cases: Sequence[Sighting[Saying]], history: History) ->
     elif name[0] == "tool":
         tool = excerpts.one_line(text)
         # A bare word with a hyphen is as likely a CSS class as a program.
-        if re.fullmatch("[a-z-]+", tool) and not any(history.passes(Trigger((tool,)))):
+        if re.fullmatch("[a-z-]+", tool) and not any(history.passes(CommandUse((tool,)))):
             return None
         is_thing = re.search(r"(?i) (?:tool|skill|mcp|plugin|cli)$", tool)
         tool = code(tool) if " " not in tool else f"the {tool}" if is_thing else tool

@@ -19,7 +19,7 @@ from hardwon_reflect._drafting.sightings import (
     shared,
     spans,
 )
-from hardwon_reflect._fixes.known import Known, known_error, known_problems
+from hardwon_reflect._fixes.known import KnownError, known_error, known_problems
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.events import ToolCall
@@ -52,7 +52,7 @@ class Misuse(NamedTuple):
     required: tuple[str, ...] = ()
 
 
-def find(digest: Digest) -> Iterator[Sighting[Known] | Sighting[Misuse]]:
+def find(digest: Digest) -> Iterator[Sighting[KnownError] | Sighting[Misuse]]:
     for call in digest.tool_failures:
         # A slip with an edit and a wrong guess at a file are put right at the next call.
         is_slip = call.category in ("edit", "read", "search")
@@ -107,7 +107,7 @@ def _rejected_value(call: ToolCall, text: str) -> tuple[str, str] | None:
 
 
 def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
-    yield from known_problems([s for s in found if isinstance(s.detail, Known)])
+    yield from known_problems([s for s in found if isinstance(s.detail, KnownError)])
     misuses: list[Sighting[Misuse]] = [s for s in found if isinstance(s.detail, Misuse)]
     for name, cases in by_name(misuses).items():
         if session_count(cases) < tuning.DRAFT_SESSIONS:

@@ -17,10 +17,14 @@ from hardwon_reflect.placements import is_only_recorded, placed_rules
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder, recorded
 from hardwon_reflect.targets import is_in_home, spell
-from hardwon_reflect.workspace import instruction_files
 from hardwon_reflect.workspace.drafts import ShownDraft, is_from, shown_drafts
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.ids import find_draft, find_lesson
+from hardwon_reflect.workspace.instruction_files import (
+    agents_in_use,
+    reading_warnings,
+    usual_target,
+)
 
 
 @dataclass(frozen=True)
@@ -77,9 +81,7 @@ def plan_own_lesson(place: Workspace, title: str, choices: Choices) -> Proposal:
         raise ReflectError("The rule is empty. Give one with --rule.")
     shelf = place.home if choices.is_global else place.shelf
     agents = _agents_seen(place)
-    target = instruction_files.usual_target(
-        shelf.tree, instruction_files.agents_in_use(place.tree, agents)
-    )
+    target = usual_target(shelf.tree, agents_in_use(place.tree, agents))
     if choices.target is not None:
         target = spell(choices.target, place.tree)
     project = "" if shelf.tree or is_in_home(target) else recorded(place.tree)
@@ -176,7 +178,7 @@ def _settle(
     elif draft.project and not owner:
         # An absent project's file cannot be written, so the rule goes where the lesson does.
         if not shelf.tree and not is_only_recorded(review.from_draft(draft)):
-            target = instruction_files.usual_target(None, draft.agents)
+            target = usual_target(None, draft.agents)
         where = "this project" if shelf.tree else "all your projects"
         notes.append(f"{draft.project} is not on this machine, so the lesson is for {where}.")
     if shelf.tree:
@@ -220,9 +222,7 @@ def _proposal(
         target = shelf.target(lesson)
         size = sum(len(change.after or b"") for change in plan.changes if change.path == target)
         root = shelf.root(lesson) or place.tree
-        warnings += instruction_files.warnings(
-            target, size, root, instruction_files.agents_in_use(root, agents)
-        )
+        warnings += reading_warnings(target, size, root, agents_in_use(root, agents))
     elif choices.apply:
         warnings.append(f"hardwon never edits {lesson.target}. Make this change there yourself.")
     return Proposal(plan, lesson.id, lesson, tuple(warnings))

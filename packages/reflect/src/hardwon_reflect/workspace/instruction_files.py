@@ -23,7 +23,7 @@ def usual_target(root: Path | None, agents: Iterable[str]) -> str:
     return registry.project_target(agents, has_shared_file=(root / SHARED_FILE).exists())
 
 
-def warnings(target: Path, size: int, root: Path, agents: Iterable[str]) -> list[str]:
+def reading_warnings(target: Path, size: int, root: Path, agents: Iterable[str]) -> list[str]:
     """Why these agents would miss a rule at the end of `target`, when that has `size` bytes."""
     name = shown(target, root)
     readers = [agent for agent in AGENTS.values() if _reads(agent, target, root)]
