@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -20,9 +20,10 @@ from hardwon_reflect.lessons import (
 )
 from hardwon_reflect.records import Example, Mistake, Tally
 
+# Version 0.1.0 wrote this file.
 SAMPLE = (Path(__file__).parent / "samples" / "use-python3.md").read_text(encoding="utf-8")
-RULE = "Run `python3`, not `python`."
-ERROR = "python: command not found"
+RULE = "Use `python3`, not `python`."
+ERROR = "command not found: python"
 HINT = Hint("a", RULE, "unknown", (ERROR,), "")
 KEYS = f'keys:\n  - "{ERROR}"'
 
@@ -40,11 +41,11 @@ def reformatted(**style):
 def test_a_lesson_of_version_1_opens():
     lesson = parse("a", SAMPLE.encode())
     assert (lesson.title, lesson.rule, lesson.target) == (
-        "Use python3, not python",
+        "Use `python3`, not `python`",
         RULE,
         "AGENTS.md",
     )
-    assert lesson.saved == datetime(2026, 1, 5, 10, tzinfo=UTC)
+    assert lesson.saved == datetime.fromisoformat("2026-12-29T07:32:16.198Z")
     assert lesson.mistake == Mistake(kind="command", keys=(ERROR,), programs=("python", "python3"))
     assert lesson.before == Tally(hits=4, chances=5)
 
@@ -57,8 +58,8 @@ AS_PEOPLE_SAVE_IT = {
     "trailing spaces": SAMPLE.replace("\n", "  \n"),
     "blank first line": "\n" + SAMPLE,
     "no last line end": SAMPLE.rstrip(),
-    "comments": SAMPLE.replace("unknown", "unknown  # ask Ana\n# later").replace('d"', 'd" # x'),
-    "wrapped rule": SAMPLE.replace("`, not `", "`,\nnot `"),
+    "comments": SAMPLE.replace("unknown", "unknown  # ask Ana\n# later").replace('n"', 'n" # x'),
+    "wrapped rule": SAMPLE.replace(f"\n{RULE}", "\n" + RULE.replace(", ", ",\n")),
     "heading in capitals": SAMPLE.replace("## Rule", "## RULE:"),
     "own field and section": SAMPLE.replace("kind:", "owner: Ana\nkind:") + "\n## Notes\n\nMine.\n",
     "no-break spaces": SAMPLE.replace("# ", "#\u00a0"),
@@ -134,7 +135,7 @@ BROKEN = {
     "version: should be": SAMPLE.replace("version: 1", "version: one"),
     'no section "## Rule"': SAMPLE.replace("## Rule", "## Law"),
     'two sections "## Rule"': SAMPLE + "## Rule\n",
-    "not saved as UTF-8": SAMPLE.replace("Run", "Exécute").encode("cp1252"),
+    "not saved as UTF-8": SAMPLE.replace("Use", "Exécute").encode("cp1252"),
     "larger than 64 KB": SAMPLE + " " * 70_000,
     "not valid YAML near line 4": SAMPLE.replace("verdict: unknown", "verdict: a: b"),
     "target: Field required": SAMPLE.replace("target:", "aim:"),
