@@ -115,7 +115,7 @@ def _unmistakable(found: dict[str, str], session: Session) -> dict[str, str]:
     """Without the words that are also names here, as `shop` is in `PGPASSWORD=shop psql shop`."""
     names: set[str] = set()
     if words := set(filter(known.is_word, found)):
-        paths = {path for call in session.calls for path in (*call.paths, *call.programs)}
+        paths = {path for call in session.calls for path in (*call.certain_paths, *call.programs)}
         names = {*re.findall(r"[\w-]+", " ".join([session.project, *paths]).lower()), *_COMMON}
     return {
         value: passage

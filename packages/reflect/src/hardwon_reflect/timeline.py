@@ -104,7 +104,7 @@ def _action(call: ToolCall, session: Session) -> str:
         writes_env = call.category == "edit" and shows_env_file(call)
         return excerpts.ENV_FILE if writes_env else excerpts.excerpt(call.command)
     whole = excerpts.excerpt(call.arguments)
-    if not call.paths or whole == excerpts.POSSIBLE_SECRET:
+    if not call.certain_paths or whole == excerpts.POSSIBLE_SECRET:
         return whole
     return excerpts.excerpt("\n".join(relative_path(p, session, call.cwd) or p for p in call.paths))
 

@@ -1,6 +1,7 @@
 """Takes values of the expected type out of JSON that may have any shape."""
 
 import json
+from collections.abc import Mapping
 
 Payload = dict[str, object]
 
@@ -29,7 +30,7 @@ def objects(value: object) -> list[Payload]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def text(payload: Payload, *keys: str) -> str:
+def text(payload: Mapping[str, object], *keys: str) -> str:
     """The first of these fields that holds text, or ""."""
     for key in keys:
         if (value := payload.get(key)) and isinstance(value, str):

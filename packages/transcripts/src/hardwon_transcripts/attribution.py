@@ -144,7 +144,7 @@ def _normal(folder: str) -> str:
 
 
 def _is_here(folder: str) -> bool:
-    """Whether this system could have the folder. A network share is never asked."""
+    """Whether the path is absolute on this system. Network shares are left out."""
     return Path(folder).is_absolute() and not folder.startswith("//")
 
 
@@ -153,7 +153,7 @@ def _is_within(folder: str, root: str) -> bool:
 
 
 def _holds_absent(root: str, folder: str) -> bool:
-    """Whether `root` could be the project of `folder`. On this machine, that would be a typo."""
+    """Whether `folder` lies in `root`, and `root` is a project that is not on this machine."""
     if not _is_within(folder, root) or "/" not in root or re.fullmatch(_HOME, root):
         return False
     return not (_is_here(root) and os.path.isdir(root))

@@ -12,21 +12,14 @@ UNIQUE_ID_LENGTH = 20
 _LABELS = frozenset({
     "description", "justification", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens",
 })  # fmt: skip
-_STATUS, _DURATION = map(ToolCall._fields.index, ("status", "duration"))
+_EDITING_VERBS = ("edit", "write", "replace", "insert", "create", "move", "rename", "patch")
+_PATH_ARGUMENTS = ("path", "file", "filename", "pathinproject", "destination")
 
 
 def describe(arguments: Mapping[str, object]) -> str:
     """The arguments as `name: value` lines, the same whatever their order."""
     lines = [f"{key}: {arguments[key]}" for key in sorted(arguments) if key not in _LABELS]
     return "\n".join(lines)
-
-
-def text_argument(arguments: Mapping[str, object], *names: str) -> str:
-    """The first of the named arguments that is text."""
-    for name in names:
-        if isinstance(value := arguments.get(name), str):
-            return value
-    return ""
 
 
 def working_folder(cwd: str, workdir: str) -> str:
@@ -43,10 +36,17 @@ def start_shell(time: float, call_id: str, tool: str, command: str, cwd: str) ->
     return ToolCall(time, call_id, tool, category, command, paths, command, cwd, programs=names)
 
 
+def mcp_paths(tool: str, arguments: Mapping[str, object]) -> tuple[str, ...]:
+    """The files that an MCP tool is given, if its name says that it changes them."""
+    name = tool.rpartition("__")[2].lower()
+    if "repo" in arguments or not any(verb in name for verb in _EDITING_VERBS):
+        return ()  # with `repo`, the file is on a code host
+    named = (arguments[key] for key in sorted(arguments) if key.lower().endswith(_PATH_ARGUMENTS))
+    return tuple(path for path in named if path and isinstance(path, str))
+
+
 def finish(call: ToolCall, status: Status, output: str, exit_code: int | None = None) -> ToolCall:
-    # Every call comes by here and by `ended_at`. `_replace` and `_make` take twice as long or more.
-    ending = status, exit_code, output
-    return tuple.__new__(ToolCall, call[:_STATUS] + ending + call[_DURATION:])
+    return call._replace(status=status, exit_code=exit_code, output=output)
 
 
 def finish_shell(call: ToolCall, output: str, exit_code: int | None) -> ToolCall:
@@ -55,9 +55,7 @@ def finish_shell(call: ToolCall, output: str, exit_code: int | None) -> ToolCall
 
 
 def ended_at(call: ToolCall, time: float) -> ToolCall:
-    fields = list(call)
-    fields[_DURATION] = time - call.time if time > call.time else 0.0
-    return tuple.__new__(ToolCall, fields)
+    return call._replace(duration=max(0.0, time - call.time))
 
 
 def is_repeat(call: ToolCall, earlier: ToolCall) -> bool:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from hardwon_transcripts._commands import file_tools
-from hardwon_transcripts._commands.actions import Action, actions, since_last_edit
+from hardwon_transcripts._commands.actions import ShellAction, actions, since_last_edit
 from hardwon_transcripts._commands.launchers import skip_options
 from hardwon_transcripts.events import Category
 
@@ -98,13 +98,13 @@ def patch_paths(patch: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(file_tools.patch_paths(patch)))
 
 
-def _git_words(action: Action) -> list[str]:
+def _git_words(action: ShellAction) -> list[str]:
     """Git's subcommand and what follows it. Nothing for another program."""
     start = skip_options(action.arguments, 0, file_tools.GIT_OPTIONS)
     return action.arguments[start:] if action.program == "git" else []
 
 
-def _move(action: Action) -> GitMove:
+def _move(action: ShellAction) -> GitMove:
     subcommand, *rest = _git_words(action) or [""]
     if subcommand in ("merge", "pull", "rebase"):
         return "sync"
@@ -121,7 +121,7 @@ def _move(action: Action) -> GitMove:
     return "discard" if subcommand == "reset" else ""
 
 
-def _prints(action: Action) -> bool:
+def _prints(action: ShellAction) -> bool:
     if action.step.captured or file_tools.written_files(action.step):
         return False
     if action.program == "git":

@@ -31,8 +31,8 @@ def shows_env_file(call: ToolCall) -> bool:
         if any(_env_files("".join(source)) for source in sources):
             return True
     if not call.command:
-        named = call.paths or (call.category in ("search", "mcp", "other") and [call.arguments])
-        return any(map(_env_files, named or ()))
+        arguments = [call.arguments] if call.category in ("search", "mcp", "other") else []
+        return any(map(_env_files, call.certain_paths or arguments))
     return bool(_env_files(call.command)) and _may_print_env_file(call.command)
 
 

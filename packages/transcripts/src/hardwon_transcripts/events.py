@@ -43,6 +43,11 @@ class ToolCall(NamedTuple):
     programs: tuple[str, ...] = ()  # those that a shell command runs, seen through their launchers
     left_out: int = 0  # characters that were cut from `output`, in a huge session
 
+    @property
+    def certain_paths(self) -> tuple[str, ...]:
+        """`paths`, except for an MCP tool, whose paths are guessed from its arguments' names."""
+        return () if self.category == "mcp" else self.paths
+
 
 class Prompt(NamedTuple):
     """Text that the user typed."""

@@ -35,6 +35,10 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 """Anything else makes its line a bad one, before it can spoil a sum or overflow a float."""
 
 
+class Struct(msgspec.Struct, gc=False):
+    """A line or a part of one. JSON has no cycles, so the garbage collector can ignore it."""
+
+
 class Skipped(NamedTuple):
     """A file, or lines of one, that could not be read."""
 
@@ -53,7 +57,7 @@ class Head(NamedTuple):
 
     file: File
     session: str  # the session that it belongs to; for a subagent, its parent
-    thread: str  # what the file itself is called by the files that descend from it
+    thread: str  # the id by which forks and subagents refer to this file
     cwd: str
     time: float
     subagent: bool = False

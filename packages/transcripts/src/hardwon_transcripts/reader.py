@@ -21,7 +21,7 @@ _Timed = TypeVar("_Timed", Event, Request)
 _TIME = attrgetter("time")
 
 Progress = Callable[[int, int], None]
-"""Is told the bytes read so far, and the bytes in all."""
+"""Called with the bytes read so far, and the total."""
 
 
 class _Format(Protocol):
@@ -160,3 +160,9 @@ class Reading:
         items.sort(key=_TIME)
         first, end = (bisect_left(items, time, key=_TIME) for time in (self._since, self._until))
         return items[first:end]
+
+
+def read_sessions(project: str | Path | None = None, *, since: float | None = None) -> Reading:
+    """This user's sessions, from the agents' usual folders. `project` is any folder in it."""
+    folder = None if project is None else os.path.abspath(os.path.expanduser(project))
+    return Reading(default_sources(os.environ, Path.home()), project=folder, since=since)

@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from hardwon_transcripts._commands.actions import Action, actions, since_last_edit
+from hardwon_transcripts._commands.actions import ShellAction, actions, since_last_edit
 from hardwon_transcripts._commands.file_tools import GREPS
 from hardwon_transcripts._output import summaries
 from hardwon_transcripts._output.lines import (
@@ -49,7 +49,7 @@ _GAVE_UP = (
 )  # fmt: skip
 _OWN_COMPLAINTS = ("No such file", "invalid option", "illegal option", "file not found")
 _SHOWS_RECORD = frozenset({"log", "logs", "show", "view"})
-# A pattern with one of these lets the line through that would tell of a failure.
+# A `grep` for one of these would show a failure, if there were one.
 _KEEPS_FAILURES = ("fail", "result", "tests", "build", "error")
 _in_background = attrgetter("step.background")
 
@@ -69,7 +69,7 @@ def judge(command: str, exit_code: int | None, output: str) -> Status:
         return "failed"
     checks = _checks(steps)
     if exit_code == 0 and not (checks or _is_blank(output) or any(map(_in_background, steps))):
-        return "ok"  # as most are
+        return "ok"  # the usual case
     work = [action for action in steps if action.category != "other"]
     if checks:
         checks = _checks(since_last_edit(steps)) or checks
@@ -142,11 +142,11 @@ def _reports_state(command: str, exit_code: int, output: str) -> bool:
     return "gh pr checks" in command and (pending or "no checks reported" in output)
 
 
-def _checks(steps: tuple[Action, ...]) -> list[Action]:
+def _checks(steps: tuple[ShellAction, ...]) -> list[ShellAction]:
     return [action for action in steps if action.category in CHECKS]
 
 
-def _check_failed(checks: list[Action], exit_code: int | None, output: str) -> bool:
+def _check_failed(checks: list[ShellAction], exit_code: int | None, output: str) -> bool:
     if exit_code == 0 and not any(action.step.hidden for action in checks):
         # Passing tests print all sorts of things, so only their last words outweigh the code.
         ending = plain_lines(output[-_SUMMARY_CHARS:])[-_SUMMARY_LINES:]
@@ -158,7 +158,7 @@ def _check_failed(checks: list[Action], exit_code: int | None, output: str) -> b
     return troubled and not all(summaries.shows_success(lines, c.category) for c in checks)
 
 
-def _says_passed(steps: tuple[Action, ...], category: Category, output: str) -> bool:
+def _says_passed(steps: tuple[ShellAction, ...], category: Category, output: str) -> bool:
     """Whether the runner's own summary, and all of it, says so."""
     if any(_leaves_out(action, output) for action in steps if action.step.piped):
         return False
@@ -167,7 +167,7 @@ def _says_passed(steps: tuple[Action, ...], category: Category, output: str) -> 
     return summaries.shows_success(lines, category)
 
 
-def _leaves_out(action: Action, output: str) -> bool:
+def _leaves_out(action: ShellAction, output: str) -> bool:
     """Whether a filter may have dropped a failure, such as that of another package."""
     whole = " passed in " in output[-_SUMMARY_CHARS:]  # pytest's one line on the entire run
     if action.program in GREPS:
@@ -201,16 +201,16 @@ def _never_started(lines: list[str]) -> bool:
     )
 
 
-def _left_running(steps: tuple[Action, ...], chosen: list[Action]) -> bool:
+def _left_running(steps: tuple[ShellAction, ...], chosen: list[ShellAction]) -> bool:
     return any(map(_in_background, chosen)) and not any(a.program == "wait" for a in steps)
 
 
-def _deciders(steps: tuple[Action, ...]) -> list[Action]:
+def _deciders(steps: tuple[ShellAction, ...]) -> list[ShellAction]:
     """The steps from which an exit code other than 0 can have come."""
     return [action for action in steps if not action.step.hidden or action is steps[-1]]
 
 
-def _answer(steps: tuple[Action, ...], exit_code: int, output: str) -> Status | None:
+def _answer(steps: tuple[ShellAction, ...], exit_code: int, output: str) -> Status | None:
     """The status of a command whose exit code only means "no", or None if it is an error."""
     deciders = _deciders(steps)
     blank = _is_blank(output)
@@ -229,27 +229,27 @@ def _answer(steps: tuple[Action, ...], exit_code: int, output: str) -> Status | 
     return "ok" if compares else "empty"
 
 
-def _is_question(action: Action) -> bool:
+def _is_question(action: ShellAction) -> bool:
     if action.program == "git":
         arguments = action.arguments
         return not _GIT_QUESTIONS.isdisjoint(arguments) or {"diff", "--quiet"} <= set(arguments)
     return action.program.lower() in _QUESTIONS
 
 
-def _is_search(action: Action) -> bool:
+def _is_search(action: ShellAction) -> bool:
     quiet = "-q" in action.arguments or any(op in (">", ">>") for op, _ in action.step.redirects)
     return action.category == "search" and not quiet
 
 
-def _looks_quietly(action: Action) -> bool:
+def _looks_quietly(action: ShellAction) -> bool:
     """Whether the step is a look such as `ls x 2>/dev/null`, which expects to miss."""
     return action.category in ("search", "read") and ("2>", "/dev/null") in action.step.redirects
 
 
-def _complains(steps: tuple[Action, ...], lines: list[str]) -> bool:
+def _complains(steps: tuple[ShellAction, ...], lines: list[str]) -> bool:
     """Whether the shell or one of the programs printed an error under its own name."""
     names = tuple(f"{action.program}: " for action in steps if action.program not in _LOOKUPS)
-    # A script's complaint is not theirs: it comes from the shell's profile.
+    # An error that names a script comes from the shell's profile, not this command.
     messages = [shell_message(line) or "" for line in lines if not _from_script(line)]
     return any(line.startswith(names) for line in lines) or any(
         message and message.partition(":")[0] not in _LOOKUPS for message in messages
@@ -260,7 +260,9 @@ def _from_script(line: str) -> bool:
     return line.partition(":")[0].endswith((".sh", ".bash"))
 
 
-def _without_exit_code(steps: tuple[Action, ...], checks: list[Action], output: str) -> Status:
+def _without_exit_code(
+    steps: tuple[ShellAction, ...], checks: list[ShellAction], output: str
+) -> Status:
     lines = plain_lines(output)
     if checks and _says_passed(steps, checks[-1].category, output):
         return "ok"

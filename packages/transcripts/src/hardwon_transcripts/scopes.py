@@ -1,10 +1,10 @@
-"""What a check was run on, and where it failed, so that a pass elsewhere is taken for no cure.
+"""What a check ran on and where it failed, so that a pass elsewhere does not count as a fix.
 
-A place is a set of names: folders, a file, a class, a test. It holds every place that has all of
-its names, so `{"api"}` holds `{"api", "test_login"}`, and the empty set is the whole project.
+A place is a set of names: folders, a file, a class, a test. More names make a narrower place:
+`{"api", "test_login"}` lies within `{"api"}`, and the empty set is the whole project.
 """
 
-from hardwon_transcripts._commands.actions import Action, actions, since_last_edit
+from hardwon_transcripts._commands.actions import ShellAction, actions, since_last_edit
 from hardwon_transcripts._commands.launchers import is_python
 from hardwon_transcripts._output.lines import plain_lines
 from hardwon_transcripts.events import ToolCall
@@ -12,7 +12,7 @@ from hardwon_transcripts.events import ToolCall
 Place = frozenset[str]
 
 _MAX_ARGUMENTS = 100
-_MAX_FAILURES = 4  # more are known only by what they have in common
+_MAX_FAILURES = 4  # more than this are merged into the one place that they share
 
 _LANGUAGES = {
     "python": "pytest py.test unittest doctest nose2 tox nox manage.py mypy pyright ruff flake8",
@@ -50,7 +50,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys("/\\:.,()[]#^$*>'\"", " "))
 
 
 def language(call: ToolCall) -> str:
-    """That of the call's check. "" where a tool such as `make` could be running any."""
+    """The language of the call's check. "" where a tool such as `make` could be running any."""
     programs = {check.program for check in _checks(call)}
     if any(map(is_python, programs)):
         return "python"
@@ -92,11 +92,11 @@ def failed_places(call: ToolCall, checked: list[Place]) -> list[Place]:
     return [frozenset.intersection(*places)] if len(places) > _MAX_FAILURES else places
 
 
-def _checks(call: ToolCall) -> list[Action]:
+def _checks(call: ToolCall) -> list[ShellAction]:
     return [a for a in since_last_edit(actions(call.command)) if a.category == call.category]
 
 
-def _selection(check: Action, root: str) -> list[Place]:
+def _selection(check: ShellAction, root: str) -> list[Place]:
     """A place for each operand. Filters and exclusions narrow every one of them."""
     operands, shared = [], set[str]()
     if "." in check.program or (check.category == "lint" and check.program not in _TASK_RUNNERS):
@@ -129,7 +129,7 @@ def _names_a_failure(line: str) -> bool:
 
 
 def _says_where(line: str) -> bool:
-    """By a path, or as unittest does in brackets. Go has the seconds there."""
+    """Whether it gives a path, or unittest's `(module.Class)`. Go's `(0.01s)` is neither."""
     return "::" in line or "/" in line or "." in line.partition(" (")[2].strip(".)s0123456789")
 
 
@@ -140,7 +140,7 @@ def _test_file(line: str) -> str:
 
 
 def _with_words(line: str) -> Place:
-    """Its names, and the words of the last one, by which a filter may select the test."""
+    """The line's names, plus "login" for `test_login`, since `-k login` selects that test."""
     names = line.translate(_SEPARATORS).split()
     tests = [name for name in names if name.startswith("test_")]
     found = _names(line) | _names("".join(tests[-1:]).replace("_", " "))

@@ -1,4 +1,4 @@
-"""Quick tests of whether a text has to do with secrets, which spare most texts a costly one."""
+"""Cheap tests that rule out most texts before the costly search for secrets."""
 
 HINTS = (
     "pass", "pw", "secret", "token", "key", "auth", "cred", "_pat", "bearer", "netrc", "vault",

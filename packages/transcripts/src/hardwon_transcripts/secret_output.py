@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hardwon_transcripts._commands.actions import Action, actions
+from hardwon_transcripts._commands.actions import ShellAction, actions
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
 from hardwon_transcripts.secret_hints import HINTS, hints_at_secret
@@ -28,7 +28,7 @@ _FROM_ENVIRONMENT = (
     r"(?:print|log|puts|echo|-p)[ (][\"']?[\w.$]{0,12}?(?:environ|env)(?:\.get|\.fetch)?"
     rf"[.(\[{{]\\?[\"']?\w{{0,80}}?{_NAME}"
 )
-# `grep PASSWORD app.ini | cut -d= -f2` parts a value from its name.
+# `grep PASSWORD app.ini | cut -d= -f2` prints a value without its name.
 _CUT_OUT = (
     rf"grep [^|]{{0,200}}?(?!pass\b){_NAME}"
     r"[^|]{0,200}+\| ?(?:cut .{0,40}-f ?2|awk .{0,40}print \$2 ?\})"
@@ -110,7 +110,7 @@ def withhold(call: ToolCall) -> ToolCall:
 
 
 def _may_print(command: str) -> bool:
-    """A quick look, blind to quotes, which spares nearly every command the parser."""
+    """A cheap test that ignores quotes, so that few commands need to be parsed."""
     if len(command) > _LONG and (heredoc := command.find("<<")) >= 0:
         command = f"{command[: heredoc + _LONG // 2]}\n{command[-_LONG // 2 :]}"
     lower = command.encode("ascii", "replace").lower().decode()
@@ -152,7 +152,7 @@ def _command_prints(command: str) -> bool:
     return False
 
 
-def _step_prints(action: Action) -> bool:
+def _step_prints(action: ShellAction) -> bool:
     program, arguments = action.program.lower(), [word.lower() for word in action.arguments]
     given = [target for operator, target in action.step.redirects if operator == "<"]
     if program in _FILTERS and any(map(_is_secret_file, given)):
@@ -176,12 +176,12 @@ def _prints(program: str, arguments: list[str]) -> bool:
     return program in _PRINTS and re.search(_PRINTS[program], text[:_LONG]) is not None
 
 
-def _cuts_out(pair: tuple[Action, ...]) -> bool:
+def _cuts_out(pair: tuple[ShellAction, ...]) -> bool:
     pipeline = " | ".join(" ".join([action.program, *action.arguments]) for action in pair)
     return pair[-1].step.piped and re.match(_CUT_OUT, pipeline.lower()) is not None
 
 
-def _is_shown(steps: tuple[Action, ...]) -> bool:
+def _is_shown(steps: tuple[ShellAction, ...]) -> bool:
     """Whether what the first step prints comes out at the end of its pipeline."""
     for position, action in enumerate(a for a in steps if not a.step.captured):
         if position and action.program not in _FILTERS:

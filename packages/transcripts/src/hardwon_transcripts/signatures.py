@@ -36,7 +36,7 @@ _AFTER_PROGRAM = (
     ": command not found", ": Command not found", ": not found", " is not recognized as an int",
     ": executable file not found",
 )  # fmt: skip
-# These call a program that is missing a file.
+# These report a missing program as "no such file".
 _LAUNCHERS = ("env: ", "/usr/bin/env: ", "xargs: ", "make: ", "make[")
 # What follows these is the name of something to install, even where it looks like a path.
 _BEFORE_MODULE = (
@@ -101,7 +101,7 @@ def error_signature(output: str) -> str:
 
 
 def silent_signature(programs: Sequence[str]) -> str:
-    """What stands for the signature of a command that shows no error, or none that may be kept."""
+    """A stand-in signature, for a failure that printed no error or one unsafe to store."""
     return f"{programs[-1] if programs else 'a command'} failed"
 
 

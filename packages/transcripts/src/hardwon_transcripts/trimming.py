@@ -14,11 +14,11 @@ from hardwon_transcripts.results import check_verdict, hides_failure
 from hardwon_transcripts.scopes import failed_places
 from hardwon_transcripts.signatures import error_line, error_signature
 
-WHOLE_CHARS = 16_000_000  # of one session's outputs stay as they are, which is all of nearly any
+WHOLE_CHARS = 16_000_000  # a session's outputs are cut only beyond this, which few reach
 # How much of an output's start and end is kept. The first pair that changes no judgement is used.
 _EDGES = ((600, 0), (8_500, 16_500))
 _FAILURE_EDGES = ((4_000, 4_000), (8_500, 16_500))  # the search for a fix reads this far
-_LAST_EDGES, _FAILURE_CHARS = (600, 600), 48_000_000  # for failures, once they have taken so much
+_LAST_EDGES, _FAILURE_CHARS = (600, 600), 48_000_000  # the edges once failures fill this much
 _CONTEXT_CHARS = 200  # around a secret or an error, and the farthest that a cut moves to a gap
 _RECENT_ERRORS = 8  # a later run is searched for them, to tell whether it was a fix
 _GAP = "\n[...]\n"  # ASCII: one other character would double the memory of the whole text
@@ -85,7 +85,7 @@ def _judgements(call: ToolCall, failed: bool) -> tuple[object, ...]:
 
 
 def _secrets(text: str, spans: Iterable[Span], find: FindSecrets) -> set[str]:
-    """With those that colours hide."""
+    """Includes secrets that colour codes split."""
     found = {text[start:end] for start, end in spans}
     if "\x1b" in text:
         plain = re.sub(_COLOURS, "", text)

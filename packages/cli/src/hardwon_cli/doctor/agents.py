@@ -27,7 +27,7 @@ def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
     plugin = installer.has_plugin(site)
     if not present and not plugin:
         return []
-    # Beside the plugin, a teammate's half of an install is not missing anything.
+    # The plugin supplies every part, so only the files that are present are checked.
     expected = present if plugin else parts
     problems = [problem for part in expected for problem in _check_part(part, installer, site)]
     problems += installer.obstacles(site)

@@ -8,7 +8,7 @@ UPGRADE = "Upgrade hardwon, for example with `uv tool upgrade hardwon`."
 class Checkup(NamedTuple):
     subject: str
     text: str
-    fix: str = ""  # every problem has one, and nothing else does
+    fix: str = ""  # empty if all is well
 
     @property
     def ok(self) -> bool:

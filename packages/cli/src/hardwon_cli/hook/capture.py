@@ -124,7 +124,7 @@ def knows_session(checkout: Checkout, events: Sequence[HookEvent]) -> bool:
 def is_elsewhere(checkout: Checkout, roots: Sequence[Checkout], source: HookEvent) -> bool:
     """Whether an event in a workspace of several `roots` may belong to another project."""
     if isinstance(call := source.event, ToolCall):
-        names_a_file = bool(call.paths) and not call.command
+        names_a_file = bool(call.certain_paths) and not call.command
         return names_a_file or locate(call.cwd).project != checkout.project
     # A prompt belongs to every root, so it counts as elsewhere if any of them was revoked.
     return any(not a.approved for root in roots if (a := read_approval(root.project)))

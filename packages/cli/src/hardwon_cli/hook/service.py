@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
-from hardwon_transcripts import hooks
+from hardwon_transcripts import agents, hooks
 
 if TYPE_CHECKING:
     from hardwon_graph.store import Graph
@@ -56,7 +56,7 @@ class HookService:
             # An agent that steps into a submodule is still working on the outer project's task.
             if knows_session(outer, hooks.read_hook(*sent)):
                 checkout, approval = outer, projects.read_approval(outer.project)
-        start = request.environment.get("CLAUDE_PROJECT_DIR", "")  # where the session began
+        start = request.environment.get(agents.START_FOLDER_VARIABLE, "")
         moved = not roots and start not in ("", folder, checkout.tree)
         if moved and (left := projects.approved_beside(checkout, start)):
             from hardwon_cli.hook.capture import Capture

@@ -10,7 +10,7 @@ from hardwon_cli.install.program import NAME
 from hardwon_cli.projects import Checkout
 from hardwon_reflect.changes import Plan, read_file
 from hardwon_reflect.errors import ReflectError
-from hardwon_transcripts.agents.base import Agent
+from hardwon_transcripts.agents.base import AgentRecord
 
 
 class Obstacle(NamedTuple):
@@ -32,7 +32,7 @@ class Site(NamedTuple):
 
 
 class Installer(ABC):
-    agent: Agent
+    agent: AgentRecord
     next_step: str  # what only the user can do, once the files are written
     trial: tuple[tuple[str, dict[str, object]], ...] = ()  # events and payloads of one tool call
 

@@ -42,11 +42,11 @@ class Part(ABC):
         return False
 
     def flaw(self, content: bytes) -> str:
-        """What in this file, though we can edit it, makes the agent pass over all of it."""
+        """What makes the agent ignore this whole file, such as a byte order mark, if anything."""
         return ""
 
     def narrowed(self, text: str) -> list[str]:
-        """The events of which a matcher lets our hooks see only some."""
+        """The events for which a matcher hides some calls from our hooks."""
         return []
 
 

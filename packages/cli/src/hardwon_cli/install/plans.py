@@ -1,6 +1,5 @@
 """Works out what an install or an uninstall would change. Nothing here writes."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from hardwon_cli.errors import Refusal
 from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.parts import BOM, Part, decode, has_bom, mentions_us
 from hardwon_reflect.changes import Change, Plan, read_file, shown
+from hardwon_transcripts.agents.base import real
 
 
 def plan_install(installer: Installer, site: Site) -> Plan:
@@ -58,7 +58,7 @@ def _without(part: Part, content: bytes, earlier: list[bytes | None]) -> bytes |
 
 def _editable(part: Part, site: Site) -> Path:
     """The part's real file. Refuses one that may change the agent for other projects too."""
-    path = Path(os.path.realpath(part.path))
+    path = real(part.path)
     if Path.home().resolve() in site:
         raise Refusal(
             "The project here is your home folder, where agents keep the settings of all projects."

@@ -13,12 +13,9 @@ from hardwon_transcripts.results import check_verdict, hides_failure
 
 MAX_PATHS = 20  # more would not fit a stored call
 MAX_PATH_CHARS = 4096  # Linux allows no more
-MAX_ARGUMENT_CHARS = 100_000  # of an MCP tool, in which to look for paths
 
 _NOT_THE_WORK = (".git", ".hardwon")
 _ELSEWHERE = ("docker", "podman", "kubectl", "wsl")  # these see the project under another path
-_EDITING_VERBS = ("edit", "write", "replace", "insert", "create", "move", "rename", "patch")
-_PATH_ARGUMENTS = ("path", "file", "filename", "pathinproject", "destination")
 
 
 def reduce_call(graph: Graph, call: ToolCall, source: HookEvent, checkout: Checkout) -> Call:
@@ -103,8 +100,9 @@ def _is_outside(name: str, call: ToolCall, checkout: Checkout) -> bool:
 
 def _effect(call: ToolCall, folder: str) -> tuple[bool, tuple[str, ...]]:
     """Whether the call changed files, and those files; or else the files that it reads."""
-    if call.category == "mcp" and call.status in ("ok", "unknown"):
-        files = _edited_through_mcp(call, folder)
+    if call.category == "mcp":
+        named = call.paths if call.status in ("ok", "unknown") else ()
+        files = tuple(name for name in named if os.path.isfile(os.path.join(folder, name)))
         return bool(files), files
     if not call.command:
         return call.category == "edit" and call.status in ("ok", "unknown"), call.paths
@@ -113,17 +111,6 @@ def _effect(call: ToolCall, folder: str) -> tuple[bool, tuple[str, ...]]:
     if ran and ("edit" in commands.categories(call.command) or commands.git_move(call.command)):
         return True, commands.edited_paths(call.command)
     return False, call.paths
-
-
-def _edited_through_mcp(call: ToolCall, folder: str) -> tuple[str, ...]:
-    """The files that a tool is given, if its name says that it changes them."""
-    if not any(verb in call.tool.rpartition("__")[2].lower() for verb in _EDITING_VERBS):
-        return ()
-    given = [line.partition(": ")[::2] for line in call.arguments[:MAX_ARGUMENT_CHARS].split("\n")]
-    if any(key == "repo" for key, _ in given):  # a file on a code host
-        return ()
-    named = (value for key, value in given if key.lower().endswith(_PATH_ARGUMENTS))
-    return tuple(name for name in named if os.path.isfile(os.path.join(folder, name)))
 
 
 def _waits(call: ToolCall) -> bool:

@@ -12,6 +12,7 @@ from hardwon_cli.insights.status import project_status
 from hardwon_cli.mcp import reports
 from hardwon_graph.records import Outcome, Strategy
 from hardwon_redact import redact_data
+from hardwon_transcripts.agents.registry import AGENTS
 
 MAX_RESULTS = 20  # more would crowd the agent's context
 MAX_STEPS = 20
@@ -108,9 +109,10 @@ def _approved(request: Request) -> projects.Checkout:
 def _caller(request: Request, tool: str) -> reports.Caller:
     """Claude Code names the call, Codex the session too, and the other agents neither."""
     meta: dict[str, object] = dict(request.request_context.meta or {})
+    call_ids = (meta.get(agent.mcp_call_key) for agent in AGENTS.values() if agent.mcp_call_key)
     return reports.Caller(
         request.request_context.lifespan_context,
         tool,
         session=str(meta.get("sessionId") or ""),
-        call_id=str(meta.get("claudecode/toolUseId") or meta.get("callId") or ""),
+        call_id=str(next(filter(None, call_ids), "")),
     )

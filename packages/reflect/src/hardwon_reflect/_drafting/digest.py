@@ -58,7 +58,7 @@ class Digest:
         places = {
             (path, "" if path[:1] == "/" else call.cwd)
             for call in self.worked
-            for path in call.paths
+            for path in call.certain_paths
         }
         places |= {(call.cwd, "") for call in self.calls}
         paths = (relative_path(path, self.session, cwd) for path, cwd in places)

@@ -35,7 +35,7 @@ _PUBLIC = r"localhost|127\.0\.0\.1|0\.0\.0\.0|(?:[\w-]+\.)?github\.com|postgres|
 def shown(call: ToolCall, session: Session, beside: ToolCall | None = None) -> str:
     """Its command, or its tool and file. It has yet to be redacted."""
     if not call.command:
-        paths = [relative_path(path, session, call.cwd) or path for path in call.paths[:1]]
+        paths = [relative_path(path, session, call.cwd) or path for path in call.certain_paths[:1]]
         return " ".join([call.tool, *paths])
     if beside and call.command == beside.command and call.cwd != beside.cwd:
         return f"{call.command} (in {relative_path(call.cwd, session) or call.cwd})"

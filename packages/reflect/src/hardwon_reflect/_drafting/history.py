@@ -51,7 +51,7 @@ class ProjectHistory:
             if call.command
         ]
         for call in worked:
-            for path in call.paths:
+            for path in call.certain_paths:
                 key = path, "" if path[:1] == "/" else call.cwd
                 if call.time >= self._paths.get(key, (place, 0))[1]:
                     self._paths[key] = place, call.time

@@ -6,7 +6,7 @@ from pathlib import Path
 from hardwon_reflect.changes import shown
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.agents import registry
-from hardwon_transcripts.agents.base import SHARED_FILE, Agent, real
+from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord, real
 from hardwon_transcripts.agents.registry import AGENTS
 
 
@@ -48,14 +48,14 @@ def reading_warnings(target: Path, size: int, root: Path, agents: Iterable[str])
     return found
 
 
-def _reads(agent: Agent, target: Path, root: Path) -> bool:
+def _reads(agent: AgentRecord, target: Path, root: Path) -> bool:
     # An instruction file in a subfolder is read when the agent works there.
     nested = target.is_relative_to(root) and not target.parent.name.startswith(".")
     folders = {root, target.parent} if nested else {root}
     return any(real(path) == target for folder in folders for path in agent.reads(folder, target))
 
 
-def _not_read(agent: Agent, target: Path, root: Path) -> str:
+def _not_read(agent: AgentRecord, target: Path, root: Path) -> str:
     files = agent.reads(root, target)
     in_project = target.is_relative_to(root)
     instead = next((path for path in files if path.is_relative_to(root) == in_project), files[0])

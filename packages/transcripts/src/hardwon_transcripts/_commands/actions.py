@@ -9,12 +9,12 @@ from hardwon_transcripts._commands.runners import purpose
 from hardwon_transcripts.events import Category
 from hardwon_transcripts.shell import Step, parse, program_name, script_of
 
-# Category, paths and status are each asked of one command, with a few parallel calls in between.
+# A command is parsed for its category, paths and status, with a few parallel calls in between.
 _REMEMBERED_COMMANDS = 64
 _MAX_NESTED_SHELLS = 4
 _MAX_PATH_CHARS = 1024  # stops a long chain of `cd` from taking quadratic time
 
-# These set the scene for a command and are never its point.
+# These only prepare a command, as `cd` does, so they never decide its category.
 _INCIDENTAL = frozenset(
     {"", "cd", "pushd", "popd", "set-location", "echo", "printf", "write-output", "write-host",
      "true", ":", "export", "set", "unset", "source", ".", "sleep", "wait", "exit", "pwd", "read",
@@ -35,7 +35,7 @@ _LENIENT = frozenset(
 _EXPANDED = frozenset("$*?`{<\n\0")
 
 
-class Action:
+class ShellAction:
     """One step, with its launchers seen through. An incidental one has the category "other"."""
 
     __slots__ = ("arguments", "category", "edited", "folder", "program", "read", "step")
@@ -51,12 +51,12 @@ class Action:
 
 
 @lru_cache(_REMEMBERED_COMMANDS)
-def actions(command: str) -> tuple[Action, ...]:
-    found: list[Action] = []
+def actions(command: str) -> tuple[ShellAction, ...]:
+    found: list[ShellAction] = []
     folders: dict[tuple[int, ...], str] = {(): ""}  # a `cd` ends with its subshell
     source: Category = "other"  # what the current pipeline's output comes from
     for step, argv in _steps(command, _MAX_NESTED_SHELLS):
-        action = Action(step, argv)
+        action = ShellAction(step, argv)
         _classify(action, argv)
         scope = step.subshells
         while scope not in folders:
@@ -74,7 +74,7 @@ def actions(command: str) -> tuple[Action, ...]:
     return tuple(found)
 
 
-def since_last_edit(steps: tuple[Action, ...]) -> tuple[Action, ...]:
+def since_last_edit(steps: tuple[ShellAction, ...]) -> tuple[ShellAction, ...]:
     """The last edit and what follows it, or all the steps if none edits."""
     edits = [index for index, action in enumerate(steps) if action.category == "edit"]
     return steps[edits[-1] :] if edits else steps
@@ -100,7 +100,7 @@ def _steps(command: str, shells: int) -> list[tuple[Step, list[str]]]:
     return found
 
 
-def _classify(action: Action, argv: list[str]) -> None:
+def _classify(action: ShellAction, argv: list[str]) -> None:
     step, name = action.step, action.program.lower()
     # The shell's `test` has operands; the task that `hatch run test` names needs none.
     if name in _INCIDENTAL and not (name == "test" and step.argv[0] != name):
@@ -119,8 +119,8 @@ def _classify(action: Action, argv: list[str]) -> None:
             step.hidden = True
 
 
-def _note_writes(action: Action, source: Category, folder: str) -> None:
-    """Settles whether a step edits, now that it is known what it would write, and where."""
+def _note_writes(action: ShellAction, source: Category, folder: str) -> None:
+    """Decides whether a step counts as an edit, from the files that it would write."""
     printed, changed = written_files(action.step), action.edited
     if action.program == "tee":
         printed, changed, action.category = changed, [], "other"
@@ -137,7 +137,7 @@ def _note_writes(action: Action, source: Category, folder: str) -> None:
 
 
 def _files(folder: str, words: list[str]) -> list[str]:
-    """Those of the words that name one file without the shell's help, as seen from the start."""
+    """The words that name one file (no glob or variable), relative to the starting folder."""
     paths = [_join(folder, word) for word in words if word not in ("", ".", "-")]
     return [path for path in paths if _EXPANDED.isdisjoint(path)]
 

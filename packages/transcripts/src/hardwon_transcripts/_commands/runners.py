@@ -91,7 +91,7 @@ _EXCEPTIONS: dict[tuple[str, str], Category] = {
     ("mvnw", "install"): "build",
     ("make", "all"): "build",
 }
-# Subcommands that lead to the one that counts.
+# Subcommands to skip, because the next word gives the purpose.
 _RUN = frozenset({"run", "run-script", "task"})
 _CONNECTIVES = frozenset(
     {"pip", "tool", "mod", "pub", "compose", "buildx", "CMD", "run-many", "affected"}
@@ -136,7 +136,7 @@ _SCRIPTS = _table({
 # What `hatch run`, `pdm run` or `python -m` is given in place of a program.
 _BARE_TASKS = frozenset({"test", "tests", "check", "lint", "typecheck", "build", "format"})
 _INLINE_TESTS = ("Pkg.test(", "devtools::test(", "testthat::test_", "pytest.main(")
-_MAX_ARGUMENTS = 50  # what a task does shows well within these, which bounds the recursion
+_MAX_ARGUMENTS = 50  # enough to tell a task's purpose, and a bound on the recursion
 _RANK: tuple[Category, ...] = ("lint", "format", "test", "build")
 _SEPARATORS = str.maketrans(":_-./", "     ")
 

@@ -7,7 +7,7 @@ from hardwon_transcripts._output.lines import holds_any, is_start_up_noise, shel
 # How much a line's wording says, from least to most.
 _NOTHING, _VERDICT, _HINT, _PHRASE, _DIAGNOSTIC = range(5)
 
-# In a longer output, words as common as the hints are more likely to be somebody's prose.
+# In a longer output, a weak hint of an error is more likely to be ordinary prose.
 _MAX_LINES_FOR_HINTS = 6
 
 _ASIDES = (

@@ -62,7 +62,7 @@ def shell_message(line: str) -> str | None:
 def shell_complaint(command: str, output: str) -> str:
     """The line in which the shell objects to a word of this very command, or "".
 
-    A log that the command prints, and the user's profile, complain of other words.
+    Complaints about other words come from a log that it printed, or from the user's profile.
     """
     if not (holds_any(output, _COMPLAINT_MARKS) or output.startswith("sh: ")):
         return ""

@@ -15,7 +15,7 @@ _FAILED_STARTS = (
     "No test files found", "ERROR: file or directory not found", "ERROR: not found: ",
     "ERROR: usage: ", "CMake Error", "Test Run Failed", "Test run failed",
 )  # fmt: skip
-_FAILED_INITIALS = frozenset(start[0] for start in _FAILED_STARTS)  # spares most lines the rest
+_FAILED_INITIALS = frozenset(start[0] for start in _FAILED_STARTS)  # rules out most lines quickly
 _FAILED_PARTS = (
     "[build failed]", "[setup failed]", " during collection", "ERR_PNPM_", ": *** ",
     "Some tests failed", "would be reformatted",

@@ -24,7 +24,8 @@ def session(payload: Payload) -> tuple[str, bool]:
     return text(payload, "session_id"), bool(text(payload, "agent_id"))
 
 
-def read_life_cycle(name: str, payload: Payload, now: float) -> list[Event]:
+def lifecycle(name: str, payload: Payload, now: float) -> list[Event]:
+    """The prompt or the marker that an event other than a tool call reports."""
     if name == "UserPromptSubmit":
         prompt = text(payload, "prompt").strip()
         return [Prompt(now, prompt)] if prompt and not prompt.startswith(_NOTICES) else []

@@ -7,7 +7,7 @@ from pathlib import Path
 SHARED_FILE = "AGENTS.md"  # the instruction file that most agents read
 
 
-class Agent(ABC):
+class AgentRecord(ABC):
     name: str  # on the command line. With `_` for `-`, it names the folder
     title: str
     signs: tuple[str, ...]  # files and folders which show that a project uses the agent

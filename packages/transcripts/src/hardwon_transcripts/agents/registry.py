@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import chain, zip_longest
 
 from hardwon_transcripts.agents import NAMES, load
-from hardwon_transcripts.agents.base import SHARED_FILE, Agent
+from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord
 
-AGENTS: dict[str, Agent] = {name: load(name, "record").AGENT for name in NAMES}
+AGENTS: dict[str, AgentRecord] = {name: load(name, "record").AGENT for name in NAMES}
 WITH_TRANSCRIPTS = {name: agent for name, agent in AGENTS.items() if agent.has_transcripts}
 DEFAULT = AGENTS[NAMES[0]]  # its files are proposed where the sessions point to no single agent
 
@@ -31,6 +31,6 @@ def user_target(agents: Iterable[str]) -> str:
     return (_only(agents) or DEFAULT).user_file or DEFAULT.user_file
 
 
-def _only(agents: Iterable[str]) -> Agent | None:
+def _only(agents: Iterable[str]) -> AgentRecord | None:
     names = set(agents)
     return AGENTS.get(names.pop()) if len(names) == 1 else None

@@ -7,11 +7,11 @@ from hardwon_transcripts import calls
 from hardwon_transcripts.agents.claude_code import tools
 from hardwon_transcripts.agents.claude_code.lines import (
     Attachment,
-    Block,
     BlockingError,
+    ContentBlock,
     Decision,
-    FullLine,
-    Line,
+    FullLogLine,
+    LogLine,
     Reply,
     text_of,
 )
@@ -30,7 +30,7 @@ _STOP_EVENTS = ("Stop", "SubagentStop")
 _DENIAL_KINDS_SINCE = (2, 1, 358)
 _EXIT_CODES_SINCE = (2, 0, 37)
 _BARE_REASONS_SINCE = (2, 0, 0)
-# A shell call that never gave an exit code, through no hook's doing.
+# Errors of a shell call that has no exit code, although no hook blocked it.
 _SHELL_TROUBLE = (
     r"(?i)(?:error:? ?)?(?:$|(?:the )?command (?:timed out|was (?:aborted|killed|interrupted))"
     r"|(?:failed to )?spawn|(?-i:E(?!RROR)[A-Z]{3,}): "
@@ -56,11 +56,11 @@ class Conversation:
         self.requests: dict[str, Request] = {}
         self._side_model = ""
         self._call_keys: dict[str, str] = {}  # of the latest call with each id
-        self._early_results: dict[str, tuple[FullLine, Block, float]] = {}
+        self._early_results: dict[str, tuple[FullLogLine, ContentBlock, float]] = {}
         self._stop_signs: Counter[str] = Counter()
         self._doubtful_stop: tuple[str, HookReport] | None = None
 
-    def add(self, line: Line, key: str, time: float) -> None:
+    def add(self, line: LogLine, key: str, time: float) -> None:
         if not self.events:
             self.events[f"start {key}"] = Marker(time, "start")
         if line.type == "assistant" and line.message:
@@ -69,7 +69,7 @@ class Conversation:
             self._side_model = line.attachment.sent.model or ""
         elif line.attachment and line.attachment.came:
             self._add_request(line.attachment.came, key, self._side_model, time)
-        if isinstance(line, FullLine):
+        if isinstance(line, FullLogLine):
             self._add_events(line, key, time)
 
     def _add_request(self, reply: Reply, key: str, model: str | None, time: float) -> None:
@@ -88,9 +88,9 @@ class Conversation:
             time = earlier.time if earlier else time
             self.requests[key] = Request(time, key, model or "", *counts, for_an_hour or 0)
 
-    def _add_events(self, line: FullLine, key: str, time: float) -> None:
+    def _add_events(self, line: FullLogLine, key: str, time: float) -> None:
         content = line.message.content if line.message else None
-        blocks = [Block("text", content)] if isinstance(content, str) else content or []
+        blocks = [ContentBlock("text", content)] if isinstance(content, str) else content or []
         if line.type == "assistant":
             if self._stop_signs or self._doubtful_stop:
                 self._go_on()
@@ -113,7 +113,7 @@ class Conversation:
         event = self.events.get(self._call_keys.get(call_id, ""))
         return event if isinstance(event, ToolCall) else None
 
-    def _add_call(self, line: FullLine, block: Block, time: float) -> None:
+    def _add_call(self, line: FullLogLine, block: ContentBlock, time: float) -> None:
         arguments = block.input if isinstance(block.input, dict) else {}
         call = tools.start_call(time, block.id, block.name, arguments, line.cwd or self.cwd)
         key = call.id
@@ -124,7 +124,7 @@ class Conversation:
             if call.id in self._early_results:
                 self._add_result(*self._early_results.pop(call.id))
 
-    def _add_result(self, line: FullLine, block: Block, time: float) -> None:
+    def _add_result(self, line: FullLogLine, block: ContentBlock, time: float) -> None:
         if not (call := self._call(block.tool_use_id)):
             self._early_results[block.tool_use_id] = line, block, time
             return
@@ -140,7 +140,9 @@ class Conversation:
             call = tools.refuse(call, text, blocker)
         self.events[self._call_keys[call.id]] = self._trim(calls.ended_at(call, time))
 
-    def _add_text(self, line: FullLine, blocks: list[Block], key: str, time: float) -> None:
+    def _add_text(
+        self, line: FullLogLine, blocks: list[ContentBlock], key: str, time: float
+    ) -> None:
         text = _typed(blocks)
         headline, _, rest = text.partition("\n")
         if text.startswith(_STOP_FEEDBACK):
@@ -152,7 +154,7 @@ class Conversation:
         elif text and not (line.is_meta or line.is_compact_summary or line.is_sidechain):
             self.events[key] = Prompt(time, text)
 
-    def _add_attachment(self, line: FullLine, item: Attachment, key: str, time: float) -> None:
+    def _add_attachment(self, line: FullLogLine, item: Attachment, key: str, time: float) -> None:
         name = item.command or item.hook_name or item.hook_event
         if item.type == "queued_command":
             self._doubtful_stop = None
@@ -167,7 +169,7 @@ class Conversation:
             self._add_block(item, key, report._replace(call_id=item.tool_use_id))
         elif item.type == "queued_command" and item.command_mode in ("", "prompt"):
             prompt = item.prompt or []
-            text = _typed([Block("text", prompt)] if isinstance(prompt, str) else prompt)
+            text = _typed([ContentBlock("text", prompt)] if isinstance(prompt, str) else prompt)
             if text and not line.is_sidechain:
                 self.events[key] = Prompt(time, text)
 
@@ -183,7 +185,7 @@ class Conversation:
         else:
             self.events[key] = report
 
-    def _add_notice(self, line: FullLine, key: str, time: float) -> None:
+    def _add_notice(self, line: FullLogLine, key: str, time: float) -> None:
         if line.subtype == "compact_boundary":
             self.events[key] = Marker(time, "compaction")
         elif line.subtype == "stop_hook_summary" and line.prevented_continuation:
@@ -208,19 +210,19 @@ class Conversation:
         self._stop_signs.clear()
 
     def _add_stop_loop(self, sign: str, key: str, report: HookReport) -> None:
-        # One refused stop leaves up to three signs, each on a line of its own.
+        # A hook that refuses one stop is recorded on up to three lines.
         counted = max(self._stop_signs.values(), default=0)
         self._stop_signs[sign] += 1
         if self._stop_signs[sign] > counted:
             self.events[key] = report._replace(hook=report.hook or "Stop")
 
 
-def _typed(blocks: list[Block]) -> str:
+def _typed(blocks: list[ContentBlock]) -> str:
     texts = (block.text.strip() for block in blocks if block.type == "text" and block.text)
     return "\n".join(text for text in texts if text and not text.startswith(_NOT_TYPED))
 
 
-def _blocker(line: FullLine, call: ToolCall, text: str) -> Blocker:
+def _blocker(line: FullLogLine, call: ToolCall, text: str) -> Blocker:
     """Who refused the call, where the line or its version tells more than the error's text."""
     decision = line.permission_decision
     source = decision.source if isinstance(decision, Decision) else ""

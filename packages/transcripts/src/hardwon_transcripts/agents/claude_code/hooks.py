@@ -1,13 +1,7 @@
 """Claude Code's hooks."""
 
 from hardwon_transcripts._payloads import Payload
-from hardwon_transcripts.agents._hook_protocol import (
-    event_name,
-    folder,
-    read_life_cycle,
-    reply,
-    session,
-)
+from hardwon_transcripts.agents._hook_protocol import event_name, folder, lifecycle, reply, session
 from hardwon_transcripts.events import Event
 
 __all__ = ["EVENTS", "TAKE_CONTEXT", "event_name", "folder", "read", "reply", "session"]
@@ -22,7 +16,7 @@ TAKE_CONTEXT: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", *_TOOL_EVEN
 
 def read(name: str, payload: Payload, now: float) -> list[Event]:
     if name not in _TOOL_EVENTS:
-        return read_life_cycle(name, payload, now)
+        return lifecycle(name, payload, now)
     from hardwon_transcripts.agents.claude_code._hook_calls import read_calls
 
     return [*read_calls(name, payload, now)]

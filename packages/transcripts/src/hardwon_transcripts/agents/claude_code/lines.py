@@ -5,18 +5,14 @@ from pathlib import Path
 
 import msgspec
 
-from hardwon_transcripts.files import Count, Skipped, decode_lines
+from hardwon_transcripts.files import Count, Skipped, Struct, decode_lines
 
 
-class _Struct(msgspec.Struct, gc=False):
-    pass
-
-
-class CacheWrites(_Struct):
+class CacheWrites(Struct):
     ephemeral_1h_input_tokens: Count | None = 0
 
 
-class Usage(_Struct):
+class ReplyUsage(Struct):
     input_tokens: Count | None = 0
     output_tokens: Count | None = 0
     cache_creation_input_tokens: Count | None = 0
@@ -24,11 +20,11 @@ class Usage(_Struct):
     cache_creation: CacheWrites | None = None
 
 
-class Text(_Struct):
+class Text(Struct):
     text: str = ""
 
 
-class Block(_Struct):
+class ContentBlock(Struct):
     type: str = ""
     text: str | None = ""
     id: str = ""
@@ -39,22 +35,22 @@ class Block(_Struct):
     is_error: bool | None = False
 
 
-class Reply(_Struct):
+class Reply(Struct):
     id: str | None = ""
     model: str | None = ""
-    usage: Usage | None = None
+    usage: ReplyUsage | None = None
 
 
 class Message(Reply):
-    content: str | list[Block] | None = None
+    content: str | list[ContentBlock] | None = None
 
 
-class BlockingError(_Struct, rename="camel"):
+class BlockingError(Struct, rename="camel"):
     blocking_error: str = ""
     command: str = ""
 
 
-class ModelCall(_Struct):
+class ModelCall(Struct):
     """Compaction's request (`sent`) and its answer (`came`) are on two lines."""
 
     type: str = ""
@@ -70,19 +66,19 @@ class Attachment(ModelCall, rename="camel"):
     command: str | None = ""
     stderr: str | None = ""
     message: object = None
-    prompt: str | list[Block] | None = None
+    prompt: str | list[ContentBlock] | None = None
     command_mode: str = ""
 
 
-class Origin(_Struct, rename="camel"):
+class Origin(Struct, rename="camel"):
     session_id: str = ""
 
 
-class Decision(_Struct):
+class Decision(Struct):
     source: str = ""
 
 
-class Line(_Struct, rename="camel"):
+class LogLine(Struct, rename="camel"):
     """What `usage` needs of a line."""
 
     type: str = ""
@@ -96,7 +92,7 @@ class Line(_Struct, rename="camel"):
     attachment: ModelCall | None = None
 
 
-class FullLine(Line, rename="camel"):
+class FullLogLine(LogLine, rename="camel"):
     message: Message | None = None
     attachment: Attachment | None = None
     version: str = ""
@@ -112,11 +108,11 @@ class FullLine(Line, rename="camel"):
 
 
 # Not strict, as gateways give counts such as 5.0 and "5".
-_LINES = msgspec.json.Decoder(Line, strict=False)
-_FULL_LINES = msgspec.json.Decoder(FullLine, strict=False)
+_LINES = msgspec.json.Decoder(LogLine, strict=False)
+_FULL_LINES = msgspec.json.Decoder(FullLogLine, strict=False)
 
 
-def read_lines(path: Path, skipped: list[Skipped], *, full: bool) -> Iterator[Line]:
+def read_lines(path: Path, skipped: list[Skipped], *, full: bool) -> Iterator[LogLine]:
     if full:
         return decode_lines(path, _FULL_LINES, _is_used, skipped)
     return decode_lines(path, _LINES, _is_used, skipped)

@@ -5,14 +5,14 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from hardwon_transcripts.agents.base import SHARED_FILE, Agent, existing, folder_from, real
+from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord, existing, folder_from, real
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORT_DEPTH = 5
 _MAX_FILE_BYTES = 4 * 2**20  # a larger file is not searched for imports
 
 
-class ClaudeCode(Agent):
+class ClaudeCode(AgentRecord):
     name = "claude-code"
     title = "Claude Code"
     signs = (".claude", "CLAUDE.md")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hardwon_transcripts import calls
+from hardwon_transcripts import _payloads, calls
 from hardwon_transcripts._output.lines import holds_any
 from hardwon_transcripts.events import Blocker, Category, ToolCall
 
@@ -52,11 +52,13 @@ def start_call(
     time: float, call_id: str, tool: str, tool_input: Mapping[str, object], cwd: str
 ) -> ToolCall:
     if tool in SHELLS:
-        command = calls.text_argument(tool_input, "command")
+        command = _payloads.text(tool_input, "command")
         return calls.start_shell(time, call_id, tool, command, cwd)
     category = _CATEGORIES.get(tool, "mcp" if tool.startswith("mcp__") else "other")
-    path = calls.text_argument(tool_input, "file_path", "notebook_path")
-    paths = (path,) if path and category in ("read", "edit") else ()
+    path = _payloads.text(tool_input, "file_path", "notebook_path")
+    paths: tuple[str, ...] = (path,) if path and category in ("read", "edit") else ()
+    if category == "mcp":
+        paths = calls.mcp_paths(tool, tool_input)
     return ToolCall(time, call_id, tool, category, "", paths, calls.describe(tool_input), cwd)
 
 
@@ -119,6 +121,6 @@ def _blocker(headline: str) -> Blocker:
         return "user"
     if headline.startswith(_HOOK_STARTS) or _BLOCKED_BY_HOOK in headline:
         return "hook"
-    if headline.startswith(_PERMISSION_STARTS) or any(p in headline for p in _PERMISSION_PHRASES):
+    if headline.startswith(_PERMISSION_STARTS) or holds_any(headline, _PERMISSION_PHRASES):
         return "permission"
     return ""

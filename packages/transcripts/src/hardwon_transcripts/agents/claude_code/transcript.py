@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from hardwon_transcripts.agents.claude_code.conversation import Conversation
-from hardwon_transcripts.agents.claude_code.lines import Line, Origin, read_lines
+from hardwon_transcripts.agents.claude_code.lines import LogLine, Origin, read_lines
 from hardwon_transcripts.agents.claude_code.record import AGENT
 from hardwon_transcripts.calls import UNIQUE_ID_LENGTH
 from hardwon_transcripts.events import Event, ToolCall
@@ -86,7 +86,7 @@ def _peek(file: File, skipped: list[Skipped]) -> Head | None:
     return None
 
 
-def _identity(line: Line) -> str:
+def _identity(line: LogLine) -> str:
     uuid = line.uuid or ""
     return uuid if len(uuid) >= UNIQUE_ID_LENGTH or not uuid else f"{uuid} {line.timestamp}"
 
@@ -131,7 +131,7 @@ def _merge(parts: Iterable[_Part], counted: set[int]) -> Iterator[Session]:
         if (owner := owners.setdefault(name, part)) is not part:
             owner.events |= part.events
             owner.requests |= part.requests
-    # A fork made after a compaction shares no first line with its original, so is of no family.
+    # A fork made after a compaction has a new first line, so `families` cannot group it.
     for name, owner in owners.items():
         events, requests = _new(owner.events, counted, 0), _new(owner.requests, counted, 1)
         yield Session(name, AGENT.name, "", owner.cwd, events, requests)

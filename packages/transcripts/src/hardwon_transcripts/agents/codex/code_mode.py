@@ -21,7 +21,7 @@ _REMEMBERED = 32  # an item comes soon after its call, or never
 
 
 @dataclass(slots=True)
-class _Place:
+class _CallSite:
     """Where a script calls a tool. In a loop, it stands for many calls."""
 
     call: ToolCall
@@ -31,9 +31,9 @@ class _Place:
 class _Script:
     def __init__(self, call: ToolCall, source: str) -> None:
         self.call = call
-        self.places = [_Place(found) for found in calls_in(call, source)]
+        self.places = [_CallSite(found) for found in calls_in(call, source)]
         self.last_item = ""
-        self.unclaimed: dict[tuple[str, str], deque[_Place]] = {}
+        self.unclaimed: dict[tuple[str, str], deque[_CallSite]] = {}
         for place in self.places:
             self.unclaimed.setdefault(_kind(place.call), deque()).append(place)
 
@@ -71,7 +71,7 @@ class CodeMode:
         return True
 
     def claim(self, call: ToolCall) -> ToolCall:
-        """Find the place that made an item's call, so that the place does not count as well."""
+        """Match an item to its call in a script, so that the call does not count twice."""
         # Best is a place that names this command, then one whose command is computed.
         for kind in (_kind(call), (_kind(call)[0], "")):
             for script in self._open.values():
@@ -114,7 +114,7 @@ class CodeMode:
             if result := printed.get(id(place)):
                 self._add_unreported(place.call, result)
             elif not failed and not (script.last_item and place.call.tool in tools.SHELLS):
-                self._add_unreported(place.call, {})  # beside reported calls: a branch not taken
+                self._add_unreported(place.call, {})  # else it is in a branch that was not taken
         if failed:
             self._add_error(script, [p.call for p in waiting if id(p) not in printed], error)
         elif not (script.places or script.last_item):

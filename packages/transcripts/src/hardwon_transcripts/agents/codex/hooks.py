@@ -1,13 +1,7 @@
 """Codex's hooks."""
 
 from hardwon_transcripts._payloads import Payload
-from hardwon_transcripts.agents._hook_protocol import (
-    event_name,
-    folder,
-    read_life_cycle,
-    reply,
-    session,
-)
+from hardwon_transcripts.agents._hook_protocol import event_name, folder, lifecycle, reply, session
 from hardwon_transcripts.events import Event
 
 __all__ = ["EVENTS", "TAKE_CONTEXT", "event_name", "folder", "read", "reply", "session"]
@@ -22,9 +16,9 @@ TAKE_CONTEXT: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", *_TOOL_EVEN
 
 def read(name: str, payload: Payload, now: float) -> list[Event]:
     if name not in (*_TOOL_EVENTS, "Stop"):
-        return read_life_cycle(name, payload, now)
+        return lifecycle(name, payload, now)
     from hardwon_transcripts.agents.codex._hook_calls import read_call, unreported_calls
 
     if name == "Stop":
-        return [*unreported_calls(payload, now), *read_life_cycle(name, payload, now)]
+        return [*unreported_calls(payload, now), *lifecycle(name, payload, now)]
     return [*read_call(name, payload, now)]

@@ -5,31 +5,27 @@ from pathlib import Path
 
 import msgspec
 
-from hardwon_transcripts.files import Count, Skipped, decode_lines, parse_leniently
+from hardwon_transcripts.files import Count, Skipped, Struct, decode_lines, parse_leniently
 
 
-class _Struct(msgspec.Struct, gc=False):
-    pass
-
-
-class Usage(msgspec.Struct, gc=False, frozen=True):
+class TokenUsage(msgspec.Struct, gc=False, frozen=True):
     input_tokens: Count = 0
     cached_input_tokens: Count = 0
     cache_write_input_tokens: Count = 0
     output_tokens: Count = 0
 
 
-class Counts(_Struct):
-    total_token_usage: Usage | None = None
-    last_token_usage: Usage | None = None
+class Counts(Struct):
+    total_token_usage: TokenUsage | None = None
+    last_token_usage: TokenUsage | None = None
 
 
-class Duration(_Struct):
+class Duration(Struct):
     secs: Count = 0
     nanos: Count = 0
 
 
-class Item(_Struct):
+class Item(Struct):
     """Something that Codex reports as completed: a command, a patch, a prompt and so on."""
 
     type: str = ""
@@ -51,18 +47,18 @@ class Item(_Struct):
     fragments: object = None
 
 
-class Git(_Struct):
+class Git(Struct):
     repository_url: str | None = ""
 
 
-class Payload(_Struct):
+class Payload(Struct):
     """What `usage` needs of a payload."""
 
     type: str = ""
     model: str | None = ""
     turn_id: str | None = ""
     info: Counts | None = None
-    usage: Usage | None = None
+    usage: TokenUsage | None = None
     response_id: str | None = ""
 
 
@@ -93,20 +89,20 @@ class FullPayload(Payload):
     subagent_history_start_ordinal: int | None = None
 
 
-class Line(_Struct):
+class RolloutLine(Struct):
     type: str = ""
     timestamp: str | None = ""
     ordinal: int | None = None
     payload: Payload | None = None
 
 
-class FullLine(Line):
+class FullRolloutLine(RolloutLine):
     payload: FullPayload | None = None
 
 
 # Not strict, as gateways give counts such as 5.0 and "5".
-_LINES = msgspec.json.Decoder(Line, strict=False)
-_FULL_LINES = msgspec.json.Decoder(FullLine, strict=False)
+_LINES = msgspec.json.Decoder(RolloutLine, strict=False)
+_FULL_LINES = msgspec.json.Decoder(FullRolloutLine, strict=False)
 _BARE_LINES = msgspec.json.Decoder(FullPayload, strict=False)
 _USED = (
     "session_meta", "turn_context", "token_usage_record", "token_count", "user_message",
@@ -115,18 +111,18 @@ _USED = (
 )  # fmt: skip
 
 
-def read_lines(path: Path, skipped: list[Skipped], *, full: bool) -> Iterator[Line]:
+def read_lines(path: Path, skipped: list[Skipped], *, full: bool) -> Iterator[RolloutLine]:
     if full:
         return decode_lines(path, _FULL_LINES, _is_used, skipped)
     return decode_lines(path, _LINES, _is_used, skipped)
 
 
-def read_bare_lines(path: Path, skipped: list[Skipped]) -> Iterator[Line]:
+def read_bare_lines(path: Path, skipped: list[Skipped]) -> Iterator[RolloutLine]:
     """The oldest format, which has a header and then items without an envelope."""
     for payload in decode_lines(path, _BARE_LINES, _is_used, skipped):
         is_header = payload.id and not payload.type
         kind = "session_meta" if is_header else "response_item"
-        yield FullLine(kind, payload.timestamp, None, payload)
+        yield FullRolloutLine(kind, payload.timestamp, None, payload)
 
 
 def text_of(value: object) -> str:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from hardwon_transcripts.agents.base import SHARED_FILE, Agent, existing, folder_from
+from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord, existing, folder_from
 
 
-class Codex(Agent):
+class Codex(AgentRecord):
     name = "codex"
     title = "Codex"
     signs = (".codex", "AGENTS.override.md")

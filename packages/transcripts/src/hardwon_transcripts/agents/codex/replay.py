@@ -1,6 +1,6 @@
 """The history that a Codex fork or subagent copies from its parent."""
 
-from hardwon_transcripts.agents.codex.lines import FullPayload, Line, Payload
+from hardwon_transcripts.agents.codex.lines import FullPayload, Payload, RolloutLine
 from hardwon_transcripts.files import Head
 
 # A fork writes its parent's history at once. Its own first request takes longer than this.
@@ -22,10 +22,10 @@ class Replay:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether all lines so far were taken for a replay by nothing but their times."""
+        """Whether only their timestamps suggest that the lines so far are copied."""
         return self._guess and self._active and not self._has_parents_header
 
-    def holds(self, line: Line, payload: Payload, time: float) -> bool:
+    def holds(self, line: RolloutLine, payload: Payload, time: float) -> bool:
         if line.type == "session_meta" and isinstance(payload, FullPayload):
             if self._last_time is None:
                 self._first_own = payload.subagent_history_start_ordinal

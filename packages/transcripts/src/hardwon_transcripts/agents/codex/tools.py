@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hardwon_transcripts import calls
+from hardwon_transcripts import _payloads, calls
 from hardwon_transcripts.commands import patch_paths
 from hardwon_transcripts.events import Blocker, Category, ToolCall
 from hardwon_transcripts.shell import program_name
@@ -51,15 +51,17 @@ def start_call(
     time: float, call_id: str, tool: str, tool_input: Mapping[str, object] | str, cwd: str
 ) -> ToolCall:
     arguments = {"input": tool_input} if isinstance(tool_input, str) else tool_input
-    cwd = calls.working_folder(cwd, calls.text_argument(arguments, "workdir"))
+    cwd = calls.working_folder(cwd, _payloads.text(arguments, "workdir"))
     text = _command_text(arguments.get("cmd") or arguments.get("command") or arguments.get("input"))
     if tool == "apply_patch" or (tool in SHELLS and text.startswith("apply_patch")):
         return ToolCall(time, call_id, "apply_patch", "edit", "", patch_paths(text), text, cwd)
     if tool in SHELLS:
         return calls.start_shell(time, call_id, tool, text, cwd)
     category = _category(tool)
-    path = calls.text_argument(arguments, "file_path", "path")
-    paths = (path,) if path and category == "read" else ()
+    path = _payloads.text(arguments, "file_path", "path")
+    paths: tuple[str, ...] = (path,) if path and category == "read" else ()
+    if category == "mcp":
+        paths = calls.mcp_paths(tool, arguments)
     return ToolCall(time, call_id, tool, category, "", paths, calls.describe(arguments), cwd)
 
 

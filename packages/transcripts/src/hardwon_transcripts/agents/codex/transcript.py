@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon_transcripts.agents.codex.activity import Activity
-from hardwon_transcripts.agents.codex.ledger import COUNT_LINES, Ledger
 from hardwon_transcripts.agents.codex.lines import (
     FullPayload,
-    Line,
+    RolloutLine,
     read_bare_lines,
     read_lines,
     text_of,
 )
 from hardwon_transcripts.agents.codex.record import AGENT
 from hardwon_transcripts.agents.codex.replay import Replay
+from hardwon_transcripts.agents.codex.requests import COUNT_LINES, RequestCounter
 from hardwon_transcripts.events import Event, Marker, ToolCall
 from hardwon_transcripts.families import families
 from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
@@ -101,7 +101,9 @@ def _key(event: Event) -> Hashable:
     return (event.id, event.arguments) if isinstance(event, ToolCall) else event[1:]
 
 
-def _lines(path: Path, skipped: list[Skipped], *, legacy: bool, full: bool) -> Iterator[Line]:
+def _lines(
+    path: Path, skipped: list[Skipped], *, legacy: bool, full: bool
+) -> Iterator[RolloutLine]:
     return read_bare_lines(path, skipped) if legacy else read_lines(path, skipped, full=full)
 
 
@@ -124,7 +126,7 @@ def _peek(file: File, skipped: list[Skipped], *, legacy: bool = False) -> Head |
     return head
 
 
-def _head(file: File, line: Line, meta: FullPayload) -> Head:
+def _head(file: File, line: RolloutLine, meta: FullPayload) -> Head:
     thread = meta.id or file.path.name.partition(".jsonl")[0][-36:]
     spawn = meta.source
     for name in ("subagent", "thread_spawn", "parent_thread_id"):
@@ -165,7 +167,7 @@ def _read_thread(
 ) -> _Thread:
     """Read a file. With `guess`, its parent is not at hand to show what it inherited."""
     activity = Activity(head.cwd, trim, subagent=head.subagent)
-    ledger = Ledger()
+    counter = RequestCounter()
     replay = Replay(head, guess)
     may_replay = bool(head.origin)
     stamp: str | None = None
@@ -178,16 +180,16 @@ def _read_thread(
         if not may_replay:
             if not (is_count or (events and payload.type not in _CHATTER)):
                 continue
-            if counts and ledger.is_repeat(counts):
+            if counts and counter.is_repeat(counts):
                 continue
         # A third of the lines have the time of the one before.
         if line.timestamp != stamp and (may_replay or kind != "turn_context"):
             stamp, time = line.timestamp, seconds(line.timestamp, time)
         own = not (may_replay and replay.holds(line, payload, time))
         if is_count:
-            ledger.add(kind, payload, time, own=own)
+            counter.add(kind, payload, time, own=own)
         if events and own and not counts and isinstance(payload, FullPayload):
             activity.add(kind, payload, time)
     if replay.is_doubtful:
         return _read_thread(head, [], events, trim, guess=False)
-    return _Thread(activity.finish(), ledger.requests)
+    return _Thread(activity.finish(), counter.requests)

@@ -38,7 +38,9 @@ def _start(payload: Payload, now: float, cwd: str) -> ToolCall:
         return calls.start_shell(now, call_id, tool, text(arguments, "command"), cwd)
     category = _CATEGORIES.get(tool, "mcp" if tool.lower().startswith("mcp") else "other")
     path = text(arguments, "file_path", "path", "target_file", "target_notebook")
-    paths = (path,) if path and category in ("read", "edit") else ()
+    paths: tuple[str, ...] = (path,) if path and category in ("read", "edit") else ()
+    if category == "mcp":
+        paths = calls.mcp_paths(tool, arguments)
     return ToolCall(now, call_id, tool, category, "", paths, calls.describe(arguments), cwd)
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from hardwon_transcripts.agents.base import SHARED_FILE, Agent
+from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord
 
 
-class Cursor(Agent):
+class Cursor(AgentRecord):
     name = "cursor"
     title = "Cursor"
     signs = (".cursor", ".cursorrules")

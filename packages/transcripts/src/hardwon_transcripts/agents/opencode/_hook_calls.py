@@ -51,6 +51,8 @@ def _start(fields: Payload, given: object, now: float, cwd: str) -> ToolCall | N
     category = _CATEGORIES.get(tool, "mcp" if "_" in tool else "other")  # MCP: `server_tool`
     path = text(arguments, "filePath") if category in ("read", "edit") else ""
     paths = (path,) if path else patch_paths(text(arguments, "patchText"))
+    if category == "mcp":
+        paths = calls.mcp_paths(tool, arguments)
     return ToolCall(now, call_id, tool, category, "", paths, calls.describe(arguments), cwd)
 
 

@@ -2,20 +2,20 @@
 
 from msgspec.structs import astuple
 
-from hardwon_transcripts.agents.codex.lines import Counts, Payload, Usage
+from hardwon_transcripts.agents.codex.lines import Counts, Payload, TokenUsage
 from hardwon_transcripts.sessions import Request
 
 COUNT_LINES = ("turn_context", "token_usage_record")  # besides any line with `info`
 
 
-class Ledger:
+class RequestCounter:
     """Counts each request once, although Codex repeats its counts and has two kinds of them."""
 
     def __init__(self) -> None:
         self.requests: list[Request] = []
         self._model = ""
-        self._total: Usage | None = None
-        self._last_counted: Usage | None = None
+        self._total: TokenUsage | None = None
+        self._last_counted: TokenUsage | None = None
         self._recorded: set[str] = set()
 
     def is_repeat(self, counts: Counts) -> bool:
@@ -44,7 +44,7 @@ class Ledger:
                     self._last_counted = usage
             self._total = total
 
-    def _count(self, key: str, usage: Usage, model: str | None, time: float) -> bool:
+    def _count(self, key: str, usage: TokenUsage, model: str | None, time: float) -> bool:
         read, written = usage.cached_input_tokens, usage.cache_write_input_tokens
         counts = (max(0, usage.input_tokens - read - written), usage.output_tokens, written, read)
         if counted := any(counts):
@@ -52,8 +52,8 @@ class Ledger:
         return counted
 
 
-def _difference(total: Usage | None, before: Usage | None) -> Usage:
-    now, then = total or Usage(), before or Usage()
+def _difference(total: TokenUsage | None, before: TokenUsage | None) -> TokenUsage:
+    now, then = total or TokenUsage(), before or TokenUsage()
     if now.input_tokens < then.input_tokens:  # the counter started again
         return now
-    return Usage(*(max(0, a - b) for a, b in zip(astuple(now), astuple(then), strict=True)))
+    return TokenUsage(*(max(0, a - b) for a, b in zip(astuple(now), astuple(then), strict=True)))
