@@ -6,8 +6,8 @@ from typing import Any
 
 from hardwon_graph.errors import DamagedGraph
 
-# Only the start of a huge text is redacted. It is long enough that a secret which its end cuts in
-# two, even a private key, lies far beyond what is kept.
+# Only the start of a huge text is redacted. Far less than that is stored, so a secret that this
+# limit cuts in two, even a private key, is never in the stored part.
 _REDACTED_CHARS = 20_000
 _ODD_CHARS = 8  # every token has this many letters and digits in a row
 _PIECES = bytes.maketrans(b"/.-_", b"    ")

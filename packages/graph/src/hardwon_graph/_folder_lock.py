@@ -16,7 +16,7 @@ _RETRY_SECONDS = 0.002
 
 @contextmanager
 def lock_folder(path: str, wait: float, *, exclusive: bool = False) -> Iterator[None]:
-    """Lock the folder of `path`, where that can be done. Only a change needs it to itself."""
+    """Lock the folder of `path`, if the system can. To rename or delete, pass `exclusive`."""
     folder = None
     try:
         if sys.platform != "win32" and path != ":memory:":  # Windows does not rename an open file

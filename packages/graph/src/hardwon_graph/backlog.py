@@ -15,9 +15,9 @@ from hardwon_graph.store import Graph, backlog_folder
 MAX_ENTRIES = 10_000  # days of an agent's work, in at most 40 MB of disk blocks
 _ENDING = ".v1.json"  # with the format's version, so that a newer entry is never even opened
 
-# The entries that the graph holds and whose files may still be there. With it, an entry is written
-# once even if its writer is killed, or overtaken, before it has deleted the file. It is no part of
-# the schema, as a graph means the same without it.
+# Lists the entries that are written but whose files may remain, so that none is written twice if
+# its writer is killed, or overtaken, before it deletes the file. This table is outside the schema,
+# since a graph means the same without it.
 _RECEIPTS = "CREATE TABLE IF NOT EXISTS backlog_receipts (name TEXT PRIMARY KEY) WITHOUT ROWID"
 
 
@@ -81,7 +81,7 @@ def take(graph: Graph, write: Callable[[bytes], object], seconds: float) -> bool
 
 
 def clear(path: str) -> bool:
-    """Delete every entry. Returns whether there was any. The folder stays, for a `put` at work."""
+    """Delete every entry. Returns whether there was any. The folder stays: a `put` may need it."""
     names = _names(path)
     for name in names:
         _remove(os.path.join(backlog_folder(path), name))

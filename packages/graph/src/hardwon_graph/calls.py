@@ -100,7 +100,7 @@ def short_key(key: str | int) -> int:
 def fit(graph: Graph, call: Call) -> Call:
     """A call as it would be stored: redacted, and cut to size."""
     if len(pack(call.checked + call.failed_in)) > _MAX_LISTS_BYTES:
-        call = call._replace(checked=(call.fingerprint[:4].hex(),), failed_in=())  # its own place
+        call = call._replace(checked=(call.fingerprint[:4].hex(),), failed_in=())  # like no other
     paths: list[str] = []
     for path in filterfalse(holds_secret, call.paths):
         if len(pack([*call.checked, *call.failed_in, *paths, path])) > _MAX_LISTS_BYTES:

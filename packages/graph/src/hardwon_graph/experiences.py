@@ -39,7 +39,7 @@ class Experience(NamedTuple):
     files: tuple[str, ...] = ()  # those that mattered, relative to the project
     outcome: Outcome = "unknown"
     strategy: Strategy | None = None
-    reported: bool = False  # the outcome is the agent's own word
+    reported: bool = False  # the agent reported the outcome
     calls: int = 0
     failures: int = 0  # calls that failed once editing had begun
     tokens: int = 0  # of tool output
@@ -48,7 +48,7 @@ class Experience(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """That editing `files` resolved `error`; or, without an error, that they mattered."""
+    """Editing `files` resolved `error`. Without an error: these files mattered to the task."""
 
     experience: int
     error: str

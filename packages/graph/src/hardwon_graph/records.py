@@ -37,7 +37,7 @@ class Execution(NamedTuple):
     seconds: float = 0.0  # spent working, without the waits between turns
     stopped: bool = False  # its last turn has ended
     settled: bool = False  # its experience is up to date
-    held_out: bool | None = None  # by lot, it gets no help; None where no lot was drawn
+    held_out: bool | None = None  # picked at random to get no help; None if holdout is off
     expected_calls: float = 0.0  # going by similar tasks; 0 where there were none
     rule_chars: int = 0  # the length of the accepted lessons' rules that it was given
     reported_strategy: Strategy | None = None
@@ -65,7 +65,7 @@ class Call(NamedTuple):
     subagent: bool = False
     git_move: GitMove = ""  # the change was no new work: Git undid, restored or merged some
     language: str = ""  # of a check, where its runner has one: "python", "node", ...
-    # Places, each as the short hashes of its names. One holds every place that has all its hashes.
+    # A place is the short hashes of its names. "tests" covers "tests auth", which has more.
     checked: tuple[str, ...] = ()  # what a check was narrowed to; none for the whole project
     failed_in: tuple[str, ...] = ()  # the tests that it names as failed
     id: int = 0  # given by the graph

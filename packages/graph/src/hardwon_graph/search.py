@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hardwon_graph import filenames
 
 _MAX_POSTINGS = 3000  # read for one query, rarest terms first: bounds its cost in any history
-_COMMON_SHARE = 0.25  # of the weight of those, from which the other terms cannot be ignored
+_COMMON_SHARE = 0.25  # unread terms count too, once they weigh this share of those that were read
 _HALF_LIFE = 100  # experiences after which a file's heat has halved
 _SCALE = 100  # weights are stored in hundredths: one byte, and exact when taken back
 

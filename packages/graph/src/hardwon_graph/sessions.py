@@ -9,7 +9,7 @@ from hardwon_graph.store import Graph
 
 MAX_KEY_CHARS = 200
 _MAX_REPORT_CHARS = 300  # of the steps and the evidence that an agent reports
-_MAX_TOPICS = 200  # what a session heard before these has long left its attention
+_MAX_TOPICS = 200  # per session; the agent will have forgotten older ones
 
 _SESSIONS = f"SELECT {', '.join(Session._fields)} FROM sessions"
 _EXECUTIONS = f"SELECT {', '.join(Execution._fields)} FROM executions"

@@ -24,7 +24,7 @@ else:
 
 SCHEMA_VERSION = 1
 WAIT_SECONDS = 5.0  # for another writer
-BRIEF_WAIT_SECONDS = 0.25  # where someone is waiting in turn, or the write can be left out
+BRIEF_WAIT_SECONDS = 0.25  # if an agent is waiting for us, or the write can be left out
 _MAX_LOG_BYTES = 256 * 1024  # a process that opens the file first reads all of the log
 
 _HEADER = b"SQLite format 3\0"
@@ -206,7 +206,7 @@ class Graph:
 
 
 def inode(path: str) -> int | None:
-    """What tells this file from a later one of the same name. None if there is no file."""
+    """Tells this file apart from a later one of the same name. None if there is no file."""
     try:
         return os.stat(path).st_ino
     except (FileNotFoundError, NotADirectoryError):

@@ -99,7 +99,7 @@ def run_again(checks: Sequence[Call], failed: Call, *, surely: bool = False) -> 
 
 
 def _places(stored: Sequence[str]) -> list[set[str]]:
-    """Each is a set of names, of which an exclusion starts with a dash. Fewer take in more."""
+    """Each is a set of names; the fewer, the more it covers. A dash marks an exclusion."""
     return [set(place.split()) for place in stored]
 
 

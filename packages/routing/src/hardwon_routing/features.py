@@ -15,7 +15,7 @@ from hardwon_routing.relevance import Neighbour, path_rarities, votes
 from hardwon_routing.words import Query, general_rank, is_common, read_path, specificity
 
 _SHORTLIST = 16  # candidates that the network sees; the others are too far behind to be named
-_LEADERS = 4  # candidates whose company counts for another
+_LEADERS = 4  # a file scores for having been changed together with this many top candidates
 # The rough score that makes the shortlist.
 _ROUGH = {"vote": 2, "association": 2, "name": 2, "named": 2, "whole_name": 1, "name_share": 1,
           "folder_share": 0.5, "heat": 0.2}  # fmt: skip

@@ -26,7 +26,7 @@ Figures = dict[str, Any]
 class History(NamedTuple):
     """One project's live record."""
 
-    approved: float | None  # when
+    approved: float | None  # the time of approval
     first_session: int | None  # the first that a hook saw
     tasks: Sequence[LiveTask]
     agreements: Sequence[bool] = ()  # whether a recommendation was the best path in hindsight
@@ -94,7 +94,7 @@ def _reuse(tasks: Sequence[LiveTask]) -> Figures:
 
 
 def _efficiency(tasks: Sequence[LiveTask]) -> Figures:
-    """Tasks that drew on experience differ from the others in more than that."""
+    """A correlation only: tasks that drew on experience also differ in other ways."""
     groups = {
         "with_experience": [task for task in tasks if task.context_chars],
         "without_experience": [task for task in tasks if not task.context_chars],
@@ -136,7 +136,7 @@ def _injected(tasks: Sequence[LiveTask]) -> Figures:
 
 
 def _holdout(tasks: Sequence[LiveTask]) -> Figures:
-    """Helped less held out. Every task that drew a lot counts, whether or not there was help."""
+    """Helped tasks minus held-out ones. Every task in the trial counts, even if told nothing."""
     helped = [task for task in tasks if not task.held_out]
     held = [task for task in tasks if task.held_out]
     differences = {

@@ -40,7 +40,7 @@ def summarize(
 
     The files in `unnamed` are never among those that mattered.
     """
-    # Later edits make a report one about code that is no longer there.
+    # A report is out of date once the agent has edited again.
     outdated = any(call.edited and call.id > execution.reported_after for call in calls)
     reported = None if outdated else execution.reported_outcome
     first_edit = next((i for i, call in enumerate(calls) if is_work(call)), len(calls))
@@ -139,7 +139,7 @@ def _without(edits: Sequence[Call], paths: Collection[str]) -> list[Call]:
 
 
 def _has_other_cure(failed: Call, since: Sequence[Call]) -> bool:
-    """Whether a service, an install or another way to run it may have done it, and not an edit."""
+    """Whether the cure may have been a service, an install or another command, and no edit."""
     if is_of_surroundings(failed.error) or any(call.category == "install" for call in since):
         return True
     return _is_of_setup(failed) and since[-1].fingerprint != failed.fingerprint
@@ -172,7 +172,7 @@ def _is_in_doubt(calls: Sequence[Call], checks: Sequence[Call]) -> bool:
 
 
 def _has_open_failure(tests: Sequence[Call]) -> bool:
-    """Whether a test failed that no later run took in."""
+    """Whether a test failed, and no later run included it."""
     later: dict[bytes, Call] = {}
     for test in reversed(tests):
         if test.passed is None or test.fingerprint in later or is_misuse(test.error):

@@ -14,11 +14,11 @@ _UNSEEN_ENTRIES = 10  # assumed beside the real ones, so that rarity means somet
 _UNSEEN_FILES = 100  # the same for the files of a small project
 
 RELEVANT = 0.25  # the least similarity at which an experience counts as evidence
-# A close experience speaks for itself. The more there are to choose from, the more the nearest
+# A close experience is evidence enough alone. The more there are, the more the nearest one
 # resembles any prompt by chance, so the similarity needed grows from RELEVANT to _CLOSE.
 _CLOSE = 0.7
 _CLOSE_FROM = 1000  # experiences
-_CLOSE_SHARE = 0.8  # of the best similarity: beside a repeat, a mere likeness is not close
+_CLOSE_SHARE = 0.8  # a close experience has at least this share of the best similarity
 _SHARED_TERMS = 2  # that are not common; one alone is too often a coincidence
 _REPEAT = 0.9  # the similarity at which the same words are enough, however common
 

@@ -50,7 +50,7 @@ def read_prompt(prompt: str) -> Query:
         least = _IDENTIFIER_WEIGHT if len(found) > 1 and "-" not in word else 0.0
         for term in found:
             weight = max(least, _FADE / (_FADE + position))
-            # A term that comes back closes a part of its distance to 1.
+            # Each repeat of a term moves its weight part of the way to 1.
             before = weights.get(term)
             weights[term] = weight if before is None else before + (1 - before) * weight / 2
         position += bool(found)

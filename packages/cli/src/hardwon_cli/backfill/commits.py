@@ -116,7 +116,7 @@ def _tasks(
 
 
 def _identity(commit: Commit, twins: Counter[str]) -> str:
-    """Unlike its id, this outlives a rebase. A script's commits can be alike in all else."""
+    """A key that survives a rebase. `twins` numbers the commits that are otherwise identical."""
     work = _digest(str(commit.time), *(change.path for change in commit.changes))
     identity = f"{work} {_digest(commit.message)}"
     twins[identity] += 1
@@ -128,7 +128,7 @@ def _digest(*facts: str) -> str:
 
 
 def _unknown(tasks: list[_Task], known: set[str]) -> Iterator[_Task]:
-    """Oldest first. One with the date and files of a known commit that is gone was reworded."""
+    """The new tasks, oldest first. A reworded commit, known by its date and files, is not new."""
     gone = Counter(one[:_DIGEST_CHARS] for one in known - {task.identity for task in tasks})
     for task in reversed(tasks):
         if task.identity not in known:

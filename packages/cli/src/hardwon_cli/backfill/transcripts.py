@@ -32,7 +32,7 @@ def newest(found: Iterable[Session], limit: int) -> set[tuple[str, str]]:
 
 
 def replay_sessions(graph: Graph, checkout: Checkout, found: Iterable[Session]) -> Replayed:
-    """Record what is not recorded yet. From the time that hooks saw a session, it is theirs."""
+    """Record what is not recorded yet. A session is replayed only up to where hooks saw it."""
     replayed, pacer = Replayed(), Pacer(graph)
     for session in found:
         if not any(map(_is_work, session.events)):
@@ -92,22 +92,22 @@ def _replay(
         ]
     engine = Engine(graph, checkout, "transcript")
 
-    def store(moment: list[Event]) -> None:
-        for event in moment:
+    def store(group: list[Event]) -> None:
+        for event in group:
             engine.handle(HookEvent(session.agent, session.id, session.cwd, event))
 
-    pacer.write(_moments([*events, Marker(events[-1].time, "end")]), store)
+    pacer.write(_same_time_groups([*events, Marker(events[-1].time, "end")]), store)
 
 
-def _moments(events: Iterable[Event]) -> Iterator[list[Event]]:
-    """Groups that end where a later run can tell by the time alone that it should go on."""
-    moment: list[Event] = []
+def _same_time_groups(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Keeps events of the same time together, since an interrupted run resumes by time."""
+    group: list[Event] = []
     for event in events:
-        if moment and _is_work(event) and event.time > moment[-1].time:
-            yield moment
-            moment = []
-        moment.append(event)
-    yield moment
+        if group and _is_work(event) and event.time > group[-1].time:
+            yield group
+            group = []
+        group.append(event)
+    yield group
 
 
 def _moved(call: ToolCall, session: Session, tree: str) -> ToolCall:

@@ -48,7 +48,7 @@ def machine_status() -> dict[str, Any]:
 
 
 def comparable(graph: Graph, task: int) -> list[Similar]:
-    """What hindsight goes by: the live tasks like this one, before it and since."""
+    """The live tasks like this one, earlier and later, for judging its path in hindsight."""
     matches = retrieval.similar(graph.db, experiences.get_task(graph, task).prompt, COMPARED_TASKS)
     relevant = (match for match in matches if match.similarity >= RELEVANT)
     similar = retrieval.load_similar(graph, relevant)

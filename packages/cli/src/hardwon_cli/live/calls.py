@@ -81,7 +81,7 @@ def _with_scope(reduced: Call, call: ToolCall, checkout: Checkout) -> Call:
 
 
 def _hashed(place: frozenset[str]) -> str:
-    """Two bytes tell a few names apart, and are too few to say what any of them was."""
+    """Two bytes for each name: enough to tell a few apart, and too few to recover them."""
     return " ".join(sorted("-" * (name[0] == "-") + fingerprint(name)[:2].hex() for name in place))
 
 
@@ -114,7 +114,7 @@ def _effect(call: ToolCall, folder: str) -> tuple[bool, tuple[str, ...]]:
 
 
 def _waits(call: ToolCall) -> bool:
-    """Whether the call polls a long job, which is patience and no sign of being stuck."""
+    """Whether the call polls a long job, which is no sign of being stuck."""
     if call.category in ("edit", *commands.CHECKS) or "sleep" not in call.command:
         return False
     return any(step.argv[:1] == ["sleep"] for step in shell.parse(call.command))

@@ -1,4 +1,4 @@
-"""A failed call's signature: as far as the graph may keep it, and as a lesson knows it."""
+"""A failed call's signature, in two forms: for the graph to store, and to look up lessons by."""
 
 from hardwon_graph.calls import is_recent_error
 from hardwon_graph.store import Graph
@@ -16,7 +16,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys("=:@/'\"&;,", " "))
 
 
 def lesson_signature(call: ToolCall, stored: str) -> str:
-    """The whole of it, where only a part was `stored`. A silent failure goes by its program."""
+    """The full signature, as `stored` may have gaps. A silent failure is named by its program."""
     if stored and _ECHO not in stored:
         return stored
     if not _shows_env_file(call) and error_signature(output := _shown_output(call)):

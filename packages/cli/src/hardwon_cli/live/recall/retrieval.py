@@ -17,9 +17,9 @@ from hardwon_routing.words import Query, read_prompt
 
 # Each costs the prompt hook time. At these numbers, nine tasks in ten have a right candidate.
 NEIGHBOURS = 40  # experiences compared with the prompt
-VOTED_FILES = 20  # candidates from those experiences,
-MATCHED_FILES = 20  # from the words in their paths,
-BUSY_FILES = 5  # and from being changed most often
+VOTED_FILES = 20  # candidates that those experiences changed
+MATCHED_FILES = 20  # candidates whose path has the prompt's words
+BUSY_FILES = 5  # candidates that are changed most often
 MAX_NAMESAKES = 8  # a name that fits more files than this makes none of them a candidate
 MAX_INDEXED_FILES = 20  # of one experience
 

@@ -1,0 +1,17 @@
+import subprocess
+import sys
+
+import hardwon_routing
+
+
+def test_each_name_is_there_and_no_other():
+    for name in hardwon_routing.__all__:
+        assert getattr(hardwon_routing, name).__name__ == name
+        assert name in dir(hardwon_routing)
+    assert not hasattr(hardwon_routing, "missing")
+
+
+def test_importing_the_package_loads_none_of_its_modules():
+    code = "import sys, hardwon_routing; print(*(m for m in sys.modules if 'hardwon' in m))"
+    loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
+    assert loaded.split() == ["hardwon_routing"]
