@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from hardwon_redact import has_secret, redact
@@ -19,10 +20,11 @@ from scratch import SHARED, measure, scratch_home
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 from real_steps import real_steps
-from redaction_cases import SETS, make_cases
+from redaction_cases import TOPICS, make_cases
 
 ROUNDS = 5
 STARTS = 40
+SEED = 99  # other fillings of the templates than the tests use
 MEGABYTE = 1_000_000
 HOSTILE = [
     *(
@@ -93,14 +95,16 @@ def accuracy(home: Path) -> None:
     score = [sys.executable, SHARED / "redaction/score.py", cases, "hardwon_redact:redact"]
     lines = subprocess.check_output(score, text=True).splitlines()
     print(*(f"  {line}" for line in lines if not line.startswith("MB/s")), sep="\n")
-    groups = {"secrets": ("provider", "generic"), "personal": "pii", "harmless": "negative"}
-    for name in SETS:
-        made = make_cases(name, seed=99)
-        print(f"The {name} set, handled rightly")
-        for label, prefix in groups.items():
-            right = [not c.is_wrong(redact(c.text)) for c in made if c.kind.startswith(prefix)]
-            if right:
-                print(f"  {label:10}{sum(right) / len(right):8.2%}  ({sum(right)}/{len(right)})")
+    print(f"{'Our own cases':16}{'masked':>24}{'harmless and unchanged':>24}")
+    by_topic = {topic: list(chain(*make_cases(topic, SEED).values())) for topic in TOPICS}
+    for topic, made in {**by_topic, "all": list(chain(*by_topic.values()))}.items():
+        masked = share([not c.faults(redact(c.text)) for c in made if c.secrets])
+        unchanged = share([not c.faults(redact(c.text)) for c in made if not c.secrets])
+        print(f"  {topic:14}{masked:>24}{unchanged:>24}")
+
+
+def share(right: list[bool]) -> str:
+    return f"{sum(right) / len(right):.2%} of {len(right)}" if right else "-"
 
 
 def throughput(home: Path, rival: str | None) -> None:

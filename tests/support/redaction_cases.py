@@ -15,7 +15,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 FOLDER = Path(__file__).resolve().parents[2] / "packages" / "redact" / "tests" / "cases"
-SETS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+TOPICS = sorted(file.stem for file in FOLDER.glob("*.toml") if file.stem != "known_misses")
+FILLINGS = 6  # of each template that has a slot
 LEAK = 12  # a secret has leaked if this many of its characters stand in a row
 
 B62 = string.ascii_letters + string.digits
@@ -47,14 +48,16 @@ SLOT = re.compile(r"«(!?)(\w+)(?::([^»]*))?»")
 
 
 class Case(NamedTuple):
-    kind: str
+    """One filling of a template. Without secrets, it is harmless text."""
+
     text: str
     secrets: list[str]
 
-    def is_wrong(self, output):
+    def faults(self, output):
+        """How many of the secrets leak into the output; for harmless text, 1 if it was changed."""
         if not self.secrets:
-            return output != self.text
-        return any(leaks(secret, output) for secret in self.secrets)
+            return int(output != self.text)
+        return sum(leaks(secret, output) for secret in self.secrets)
 
 
 def leaks(secret, output):
@@ -151,22 +154,33 @@ class Filler:
         return f"{'-' * 5}{words}{'-' * 5}"
 
 
-def make_cases(name, *, seed=1, repeat=6):
-    """Fill each template of cases/<name>.toml `repeat` times."""
-    rng = random.Random(seed)
-    tables = tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
-    plans = [
-        (f"provider/{provider}", surrounding, shape)
-        for provider, shape in tables["providers"].items()
-        for surrounding in rng.choices(tables["surroundings"], k=repeat)
-    ] + [
-        (f"{group}/{kind}", template, "")
-        for group in ("generic", "pii", "negative")
-        for kind, templates in tables[group].items()
-        for template in templates * repeat
-    ]
-    cases = []
-    for kind, template, shape in plans:
-        filler = Filler(rng, shape)
-        cases.append(Case(kind, filler.fill(template), filler.secrets))
+def read_table(name):
+    return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def make_cases(topic, seed=0):
+    """Return each template of cases/<topic>.toml with its fillings.
+
+    A template seeds its own fillings, so adding or moving one changes no other.
+    """
+    cases = {}
+    for template, plans in _plans(topic):
+        assert template not in cases, f"{topic}.toml lists {template!r} twice"
+        rng = random.Random(f"{seed} {template}")
+        fillers = [(Filler(rng, token), text) for text, token in plans]
+        cases[template] = [Case(filler.fill(text), filler.secrets) for filler, text in fillers]
     return cases
+
+
+def _plans(topic):
+    """Yield each template with, for each filling, the text to fill and the format of its token."""
+    table = read_table(topic)
+    for template in table.get("masked", []) + table.get("harmless", []):
+        is_marked = "«!" in template or "«jwt»" in template
+        assert is_marked == (template in table.get("masked", [])), f"wrong list: {template!r}"
+        yield template, [(template, "")] * (FILLINGS if SLOT.search(template) else 1)
+    for tokens in table.get("formats", {}).values():
+        for token in tokens:
+            yield token, [(text, token) for text in table["usual_surroundings"]]
+    for text in table.get("other_surroundings", []):
+        yield text, [(text, token) for token in table["sample_formats"]]

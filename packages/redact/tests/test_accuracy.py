@@ -1,4 +1,4 @@
-"""The rates that the redactor has to keep."""
+"""Each of our labelled cases, and the rates that the redactor has to keep on the shared data."""
 
 import subprocess
 import sys
@@ -7,26 +7,29 @@ import pytest
 
 from hardwon_redact import has_secret, redact
 from real_steps import real_steps
-from redaction_cases import SETS, make_cases
+from redaction_cases import TOPICS, make_cases, read_table
+
+KNOWN_MISSES = read_table("known_misses")
 
 
-def share_right(cases, *groups):
-    right = [not case.is_wrong(redact(case.text)) for case in cases if case.kind.startswith(groups)]
-    return sum(right) / len(right)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_every_case_is_handled_but_the_known_misses(topic):
+    known = {miss["template"]: miss["faults"] for miss in KNOWN_MISSES.get(topic, [])}
+    surprises = []
+    for template, cases in make_cases(topic).items():
+        outputs = [redact(case.text) for case in cases]
+        faults = [case.faults(output) for case, output in zip(cases, outputs, strict=True)]
+        expected = known.pop(template, [0] * len(cases))
+        if faults != expected:
+            surprises.append(f"{template!r} has the faults {faults}, not {expected}: {outputs}")
+    assert not surprises, "\n".join(["See cases/README.md.", *surprises])
+    assert not known, "these known misses are not among the topic's templates"
 
 
-@pytest.mark.parametrize("name", SETS)
-def test_each_of_our_own_sets(name):
-    cases = make_cases(name, seed=5)
-    assert share_right(cases, "provider", "generic") >= 0.94
-    assert share_right(cases, "negative") >= 0.98
-
-
-def test_our_own_sets_together():
-    cases = [case for name in SETS for case in make_cases(name, seed=6, repeat=3)]
-    assert share_right(cases, "provider", "generic") >= 0.97
-    assert share_right(cases, "pii") >= 0.99
-    assert share_right(cases, "negative") >= 0.99
+def test_every_known_miss_has_a_topic_a_fault_and_a_reason():
+    assert set(KNOWN_MISSES) <= set(TOPICS)
+    for misses in KNOWN_MISSES.values():
+        assert all(any(miss["faults"]) and miss["why"] for miss in misses)
 
 
 @pytest.mark.shared

@@ -9,11 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon_redact import Redactor, Rule, find, has_secret, redact, redact_stream
-from redaction_cases import SETS, leaks, make_cases
+from redaction_cases import TOPICS, leaks, make_cases
 
-CASES = [case for name in SETS for case in make_cases(name, repeat=1)]
+CASES = [  # one filling of each template, in turn, so that tokens get different surroundings
+    cases[number % len(cases)]
+    for topic in TOPICS
+    for number, cases in enumerate(make_cases(topic).values())
+]
 TEXTS = [case.text for case in CASES]
-FOUND = [case for case in CASES if case.secrets and not case.is_wrong(redact(case.text))]
+FOUND = [case for case in CASES if case.secrets and not case.faults(redact(case.text))]
 GLUE = ["", " ", "\n", "\r\n", "\\n", "=", ":", '"', "'", "/", "@", "-", "\x1b[0m", "[redacted]"]
 ODD = [*GLUE, *"._+%<>{\\aA0\ud800İ", "aB3", "password", "key", "://", "mysql -p", "/home/"]
 
