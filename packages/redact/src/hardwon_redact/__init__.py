@@ -57,7 +57,7 @@ def redact_paths(text: str) -> str:
     return DEFAULT.redact_paths(text)
 
 
-if not TYPE_CHECKING:  # or a type checker would accept any name at all
+if not TYPE_CHECKING:  # a type checker that saw `__getattr__` would accept any name
     _MODULES = {
         "Finding": "_engine.redactor",
         "RedactError": "_engine.errors",

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from hardwon_redact import __version__
 from hardwon_redact._adapters.files import STDIN, open_source
-from hardwon_redact._adapters.stream import redact_stream, settle
+from hardwon_redact._adapters.stream import final_parts, redact_stream
 from hardwon_redact._engine.errors import RedactError
 from hardwon_redact._engine.redactor import DEFAULT, Finding
 
 __all__ = ["main", "run"]
 
-# What could drive a terminal: control characters but for white space and colours, and direction
-# overrides.
+# Characters that could control a terminal: direction overrides, and every control character
+# except white space and colour codes.
 _CONTROLS = (
     r"\x1b(?!\[[0-9;]*[mK])"
     r"|[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -25,7 +25,7 @@ _CONTROLS = (
 _INTERRUPTED = 130
 
 
-class _Place(NamedTuple):
+class _FileFinding(NamedTuple):
     file: str
     line: int
     column: int
@@ -51,7 +51,7 @@ def main() -> None:
     except BrokenPipeError:
         sys.exit(1)
     except (RedactError, OSError) as error:
-        sys.exit(f"{parser.prog}: {_harmless(str(error))}")
+        sys.exit(f"{parser.prog}: {_without_controls(str(error))}")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
 
@@ -99,19 +99,19 @@ def _report(names: Sequence[str], check: bool) -> int:
 
 def _read(
     names: Sequence[str], *, secrets_only: bool
-) -> Iterator[tuple[str, list[Finding], list[_Place]]]:
+) -> Iterator[tuple[str, list[Finding], list[_FileFinding]]]:
     """Yield the files in parts, each with its findings and their lines and columns."""
     for name in names:
         with open_source(name) as source:
             line = column = 1
-            for text, findings in settle(source.chunks, DEFAULT):
+            for text, findings in final_parts(source.chunks, DEFAULT):
                 places = []
                 done = 0
                 for finding in findings:
                     line, column = _advance(line, column, text[done : finding.start])
                     done = finding.start
                     if finding.is_secret or not secrets_only:
-                        places.append(_Place(name, line, column, finding.kind))
+                        places.append(_FileFinding(name, line, column, finding.kind))
                 line, column = _advance(line, column, text[done:])
                 yield text, findings, places
 
@@ -122,9 +122,9 @@ def _advance(line: int, column: int, text: str) -> tuple[int, int]:
 
 
 def _write(data: bytes, text: str) -> None:
-    """Write the exact bytes to a file or a pipe, and harmless text to a terminal."""
+    """Write the exact bytes to a file or a pipe. For a terminal, replace control characters."""
     if sys.stdout.isatty():
-        data = _harmless(text).encode(sys.stdout.encoding, "replace")
+        data = _without_controls(text).encode(sys.stdout.encoding, "replace")
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
@@ -136,5 +136,5 @@ def _write(data: bytes, text: str) -> None:
         raise RedactError(f"cannot write: {error.strerror}. The output is incomplete.") from None
 
 
-def _harmless(text: str) -> str:
+def _without_controls(text: str) -> str:
     return re.sub(_CONTROLS, "\ufffd", text)

@@ -1,4 +1,4 @@
-"""Secrets that one text gives away, so that they can be masked in others where they stand bare.
+"""Learns secrets from one text, to mask them in others where nothing marks them as secret.
 
 `DB_PASSWORD=Otter42 ./migrate` shows that `Otter42` is a secret, which `login failed for Otter42`
 does not. Importing this module does not load the redactor.
@@ -9,19 +9,19 @@ from collections.abc import Collection, Iterable, Iterator
 from hardwon_redact._engine.rules import compiled
 
 STAND_IN = "known0secret0"  # with a number after it, the redactor takes this for a token
-_DIGITS = "f1e2d3c4b5a69788"  # which make it as long and as irregular as one
+_DIGITS = "f1e2d3c4b5a69788"  # padding, to make a stand-in as long and random as a token
 SHORTEST = 4  # a shorter value would be found everywhere
-_SHORTEST_INSIDE_WORDS = 10  # a value of this length is there by no chance, even inside a word
-_FEW = 64  # values, which are quicker to look for one by one than through an index
-_SHORT = 4000  # characters, for which compiling a pattern costs more than any search
+_SHORTEST_INSIDE_WORDS = 10  # a value this long is masked even inside a longer word
+_FEW_VALUES = 64  # up to this many values, searching for each is quicker than an index
+_SHORT_TEXT = 4000  # up to this many characters, compiling a pattern costs more than searching
 _BEFORE, _AFTER = 300, 400  # characters around a clue that the redactor reads
 
-# Where the redactor is asked, in lower-case text. Each pattern follows its literal.
-_LITERAL = r"[\"'`]?+(?![$%{<\[*=]|http|redacted)"  # a value, and no variable or mask
-_DRESSED = rf"{_LITERAL}(?=[^\s\"'`]{{6}})[^\s\"'`(\d!@#%^]{{0,40}}+[\d!@#%^]"  # and no name
-_NAMED = rf"[\w-]{{0,24}}+(?:[\\\"'\]]{{0,3}} ?[:=,>]{{1,2}} ?| (?:is |default )?){_DRESSED}"
+# Clues that a passage is worth redacting: a literal in lower-case text, and what must follow it.
+_LITERAL = r"[\"'`]?+(?![$%{<\[*=]|http|redacted)"  # starts a value, not a variable or a mask
+_COMPLEX = rf"{_LITERAL}(?=[^\s\"'`]{{6}})[^\s\"'`(\d!@#%^]{{0,40}}+[\d!@#%^]"  # Otter42
+_NAMED = rf"[\w-]{{0,24}}+(?:[\\\"'\]]{{0,3}} ?[:=,>]{{1,2}} ?| (?:is |default )?){_COMPLEX}"
 _ASSIGNED = rf"(?:{_NAMED}|\w{{0,8}}+(?:=|[\"']?: ?(?=[\"'])| is ){_LITERAL}\w)"
-_AFTER_PASSWORD = rf"[^\n\0]{{0,60}}?[ >]{_DRESSED}|:? (?:\w{{4}}[ -]){{3}}|:? [\w-]+(?![^\n\0])"
+_AFTER_PASSWORD = rf"[^\n\0]{{0,60}}?[ >]{_COMPLEX}|:? (?:\w{{4}}[ -]){{3}}|:? [\w-]+(?![^\n\0])"
 _CLUES = {
     "pass": rf"(?:{_ASSIGNED}|(?:word|wd|phrase)(?:{_AFTER_PASSWORD}))",
     "pw": _ASSIGNED,
@@ -30,7 +30,7 @@ _CLUES = {
     "cookie": r"[:=]",
     "identified": " (?:by|with) ",
     "://": r"[^\s/:]{0,128}+:(?!\d{1,5}\b)\S{1,400}@",
-    " -": rf"(?:p(?!rint|:)[^\s-]{{4}}|[pawk] {_DRESSED}"
+    " -": rf"(?:p(?!rint|:)[^\s-]{{4}}|[pawk] {_COMPLEX}"
     r"|-?\w{0,8}?u(?:ser)? ?\S{1,64}:\S{4})",
 }
 _LABELLED = r"[a-z_\d]+[=:][^=]|[A-Z_\d]+=[^=]|.*\""
@@ -38,9 +38,9 @@ _MEMBER = (
     r"(\"?)(?<![\w.-])([\w.-]{1,80}+)[\\\"']{0,4}(?:=|: ?| {2,80})"
     r"[\\\"']{0,4}(?!/)([^\s\\\"']{4,400})"
 )
-_ID = r"\d+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"  # as other steps of the command print them
+_ID = r"\d+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"  # printed by other parts of the command
 _PIECE = r"[A-Za-z0-9]+"
-_IN_WORD = r"[A-Za-z0-9](?<![-\\].)(?<!%..)(?<![\d\[]m)\Z"  # unlike a flag, an escape or a colour
+_IN_WORD = r"[A-Za-z0-9](?<![-\\].)(?<!%..)(?<![\d\[]m)\Z"  # not after -p, \n, %20 or a colour
 
 
 def values_in(text: str) -> set[str]:
@@ -61,7 +61,7 @@ def passages(text: str) -> set[str]:
     hits = (
         match.start()
         for literal, rest in _CLUES.items()
-        if len(lower) > _SHORT or _is_followed(literal, lower)
+        if len(lower) > _SHORT_TEXT or _is_followed(literal, lower)
         for match in compiled(literal + rest).finditer(lower)
     )
     found, done = set(), 0
@@ -74,7 +74,7 @@ def passages(text: str) -> set[str]:
 
 
 def _is_followed(literal: str, lower: str) -> bool:
-    """Whether a value could come after it. In a short text, this spares compiling its pattern."""
+    """Whether a value could follow the literal. If not, its pattern need not be compiled."""
     start = lower.find(literal)
     if start < 0 or literal in ("pass", "secret", "identified"):
         return start >= 0
@@ -94,13 +94,13 @@ def passage(text: str, position: int) -> str:
 def printed_values(output: str, command: str = "") -> set[str]:
     """Return the values in the output of a command that prints secrets, such as `op read`.
 
-    What the command itself spells out, as in `|| echo not-set-2`, is none of them.
+    Text that the command itself contains, as in `|| echo not-set-2`, is left out.
     """
     return {value for value in _printed(output) if value not in command}
 
 
 def _printed(output: str) -> set[str]:
-    from hardwon_redact._engine.names import PASSWORD, is_attribute, sense_of
+    from hardwon_redact._engine.names import PASSWORD, is_attribute, secret_kind
     from hardwon_redact._engine.values import DATA, PROSE, is_secret
 
     lines = [line.strip(" \t\r\"'") for line in output.strip().split("\n")]
@@ -109,7 +109,7 @@ def _printed(output: str) -> set[str]:
     members = (
         value
         for quote, name, value in compiled(_MEMBER).findall(output)
-        if sense_of(name) or (quote and not is_attribute(name))
+        if secret_kind(name) or (quote and not is_attribute(name))
     )
     alone = (line for line in lines if not compiled(_LABELLED).match(line))
     likely = (value for value in (*alone, *members) if not compiled(_ID).fullmatch(value))
@@ -148,15 +148,15 @@ def spellings(value: str) -> set[str]:
 class Known:
     """Replaces each of some values by a stand-in of its own.
 
-    A stand-in tells nothing of its value and is a plain word to a shell. The redactor finds it
-    anywhere, so a text that held a secret is still seen to, and different texts stay different.
+    A stand-in reveals nothing of its value and needs no quoting in a shell. The redactor finds it
+    anywhere, so `has_secret` is still true of the text, and different texts stay different.
     """
 
     def __init__(self, values: Iterable[str]) -> None:
         longest_first = sorted(set(values), key=lambda value: (-len(value), value))
         self._numbers = {value: number for number, value in enumerate(longest_first)}
         self._by_piece: dict[str, list[str]] = {}
-        if len(longest_first) > _FEW:
+        if len(longest_first) > _FEW_VALUES:
             for value in longest_first:
                 piece = max(compiled(_PIECE).findall(value), key=len, default="")
                 self._by_piece.setdefault(piece, []).append(value)

@@ -1,10 +1,10 @@
-"""Redacts nested JSON-like data, in which a key says as much as a name does in text."""
+"""Redacts nested JSON-like data, judging each value by its keys as well as by its text."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hardwon_redact._engine.errors import RedactError
-from hardwon_redact._engine.names import is_attribute, sense_of, sense_of_members
+from hardwon_redact._engine.names import is_attribute, member_kind, secret_kind
 from hardwon_redact._engine.redactor import DEFAULT, Finding, Redactor
 from hardwon_redact._engine.values import DATA, PROSE, is_secret
 
@@ -12,21 +12,21 @@ from hardwon_redact._engine.values import DATA, PROSE, is_secret
 class _Keys(NamedTuple):
     """What the keys above a value say about it."""
 
-    name: str = ""  # the nearest
-    held: str | None = None  # the sense of the container that it is in
-    place: str = DATA  # how sure that is: the deeper in the container, the less
+    name: str = ""  # the nearest key
+    outer_kind: str | None = None  # the kind of secret that a key further out suggests
+    place: str = DATA  # PROSE if `outer_kind` is only a hint, so that plain words are left alone
 
     def of_member(self, name: str) -> "_Keys":
         if is_attribute(name):
             return _Keys(name)
-        sense = sense_of_members(self.name)
-        is_sure = sense and (self.name.endswith("s") or name.lower() == "value")
-        return _Keys(name, sense or self.held, DATA if is_sure else PROSE)
+        kind = member_kind(self.name)
+        is_sure = kind and (self.name.endswith("s") or name.lower() == "value")
+        return _Keys(name, kind or self.outer_kind, DATA if is_sure else PROSE)
 
     def of_item(self) -> "_Keys":
-        is_of_names = self.name.lower().endswith("secrets")  # as in a Compose file
-        sense = sense_of_members(self.name) or self.held
-        return _Keys(self.name, sense, PROSE if is_of_names else self.place)
+        lists_names = self.name.lower().endswith("secrets")  # Compose lists secrets' names there
+        kind = member_kind(self.name) or self.outer_kind
+        return _Keys(self.name, kind, PROSE if lists_names else self.place)
 
 
 def redact_data(value: object, redactor: Redactor = DEFAULT) -> Any:
@@ -60,7 +60,8 @@ def _redact(value: object, keys: _Keys, redactor: Redactor) -> object:
     if isinstance(value, set | frozenset):
         members = {_redact(item, keys.of_item(), redactor) for item in value}
         return members if isinstance(value, set) else frozenset(members)
-    if type(value) is int and value.bit_length() < 128 and (sense_of(keys.name) or keys.held):
+    is_number = type(value) is int and value.bit_length() < 128
+    if is_number and (secret_kind(keys.name) or keys.outer_kind):
         masked = _string(str(value), keys, redactor)
         return value if masked == str(value) else masked
     return value
@@ -93,9 +94,9 @@ def _as_name(key: object) -> str:
 
 
 def _string(value: str, keys: _Keys, redactor: Redactor) -> str:
-    for sense, place in ((sense_of(keys.name), DATA), (keys.held, keys.place)):
-        if sense and is_secret(value, sense, place) and not redactor.allows(value):
-            return redactor.mask(value, [Finding(0, len(value), sense)])
+    for kind, place in ((secret_kind(keys.name), DATA), (keys.outer_kind, keys.place)):
+        if kind and is_secret(value, kind, place) and not redactor.allows(value):
+            return redactor.mask(value, [Finding(0, len(value), kind)])
     label = f"{keys.name}: " if keys.name else ""
     findings = [
         Finding(max(0, start - len(label)), end - len(label), kind)

@@ -13,8 +13,8 @@ _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({})))
 class RedactingFilter(logging.Filter):
     """Redacts each record in place: its message, arguments, traceback, stack and extra fields.
 
-    The arguments keep their number and order, as formatters such as uvicorn's read them. Only where
-    masking them one by one would leave a secret is the message formatted, and they are dropped.
+    The arguments keep their number and order, as formatters such as uvicorn's read them. If masking
+    them one by one would leave a secret, the message is formatted here and they are dropped.
 
     Add it to a handler. On a logger it would miss the records of that logger's children.
     """
@@ -65,7 +65,7 @@ class RedactingFilter(logging.Filter):
 
 
 def _replaced(value: object, masks: dict[str, str]) -> object:
-    """Return the value itself, unless its text holds something to mask."""
+    """Return the value's text with the masks applied, or the value itself if none applies."""
     if not masks:
         return value
     text = masked = str(value)
@@ -78,10 +78,10 @@ def _message(record: logging.LogRecord) -> str:
     try:
         return record.getMessage()
     except Exception as error:  # a filter that raises would break the call that logs
-        return f"{_shown(record.msg)} % {_shown(record.args)} ({type(error).__name__})"
+        return f"{_safe_repr(record.msg)} % {_safe_repr(record.args)} ({type(error).__name__})"
 
 
-def _shown(value: object) -> str:
+def _safe_repr(value: object) -> str:
     try:
         return repr(value)
     except Exception:

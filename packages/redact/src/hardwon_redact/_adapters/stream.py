@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from hardwon_redact._detectors.private_keys import may_hold_row
 from hardwon_redact._engine.redactor import DEFAULT, Finding, Redactor
 
-_CONTEXT = 4096  # text already passed on that is read again: a name may be far above its value
-_MOST_HELD = 1 << 18  # from here, a line that does not end is passed on in parts
-_LOOKAHEAD = 1 << 17  # what is kept of it then, which is more than the longest token or key
+_CONTEXT = 4096  # characters of earlier text to read again: a name may be far above its value
+_MOST_HELD = 1 << 18  # a line longer than this is passed on in parts
+_LOOKAHEAD = 1 << 17  # how much of such a line is held back: more than any token or key
 
-_LINES_AFTER_ROW = 2  # that may show it to be a private key's: the short last row, and END
+_LINES_AFTER_ROW = 2  # a row of Base64 waits for a private key's short last row and END line
 
 
 def redact_stream(chunks: Iterable[str], redactor: Redactor = DEFAULT) -> Iterator[str]:
@@ -18,20 +18,20 @@ def redact_stream(chunks: Iterable[str], redactor: Redactor = DEFAULT) -> Iterat
     A line is passed on as soon as it is complete, except that rows of Base64 wait for what follows
     them. Memory stays bounded whatever the length of the stream or of a line.
     """
-    for text, findings in settle(chunks, redactor):
+    for text, findings in final_parts(chunks, redactor):
         yield redactor.mask(text, findings)
 
 
-def settle(chunks: Iterable[str], redactor: Redactor) -> Iterator[tuple[str, list[Finding]]]:
+def final_parts(chunks: Iterable[str], redactor: Redactor) -> Iterator[tuple[str, list[Finding]]]:
     """Cut a stream into parts that no later text can change, and yield each with its findings."""
     context = ""
     held: list[str] = []
     size = 0
-    rows = _Rows()
+    tail = _PendingTail()
     for chunk in chunks:
         held.append(chunk)
         size += len(chunk)
-        cut = max(0, size - rows.unsettled(chunk))
+        cut = max(0, size - tail.size_after(chunk))
         if size - cut > _MOST_HELD:
             cut = size - _LOOKAHEAD
         if cut > 0:
@@ -56,16 +56,16 @@ def _part(context: str, text: str, cut: int, redactor: Redactor) -> tuple[str, l
     return text[:cut], findings
 
 
-class _Rows:
-    """Follows a stream, to tell how much of its end is an unfinished line or may be a key."""
+class _PendingTail:
+    """Counts the characters to hold back: an unfinished line, and rows that may be a key's."""
 
     def __init__(self) -> None:
-        self._waiting = 0  # characters of complete lines
+        self._waiting = 0  # characters in the complete lines that are held back
         self._lines_to_wait = 0
-        self._line = ""  # the end of the unfinished one
+        self._line = ""  # the end of the unfinished line
         self._line_size = 0
 
-    def unsettled(self, chunk: str) -> int:
+    def size_after(self, chunk: str) -> int:
         *ends, rest = chunk.split("\n")
         for end in ends:
             if may_hold_row(self._line + end):

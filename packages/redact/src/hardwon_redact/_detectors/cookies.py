@@ -1,4 +1,4 @@
-"""Finds the cookies that could let someone in, and leaves the preferences beside them."""
+"""Finds session cookies, and leaves preferences such as `theme=dark` alone."""
 
 from collections.abc import Iterator
 
@@ -24,8 +24,8 @@ def read_cookies(text: str, position: int) -> tuple[list[Span], int]:
     """Read `name=value; name=value`. Return the secret values, and where the list ends."""
     spans = []
     while pair := compiled(_PAIR).match(text, position):
-        sense = KEY if any(mark in pair[1].lower() for mark in _SESSION_MARKS) else OPAQUE
-        if pair[3] and is_secret(pair[3], sense):
+        kind = KEY if any(mark in pair[1].lower() for mark in _SESSION_MARKS) else OPAQUE
+        if pair[3] and is_secret(pair[3], kind):
             spans.append((*pair.span(3), "cookie"))
         if pair[3] is not None or pair[4]:
             position = pair.end()

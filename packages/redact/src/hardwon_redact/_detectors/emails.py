@@ -8,7 +8,7 @@ from hardwon_redact._engine.view import View
 
 _LONGEST_LOCAL = 64
 _REACH = 200  # how much of the line before an address is considered
-_LAST_LETTER = "\u052f"  # the scripts after Cyrillic may run into an address without a space
+_LAST_LETTER = "\u052f"  # the end of Cyrillic; later scripts may touch an address without a space
 
 _DOMAIN = r"(?:[^\W_][\w-]{0,62}\.){1,8}([A-Za-z]{2,24})(?![A-Za-z0-9_(])"
 _NOT_DOMAINS = word_set("""

@@ -8,7 +8,7 @@ from hardwon_redact._engine.view import View
 _REACH = 400  # how far before its flag a program is looked for
 
 # How a flag takes its secret.
-_ATTACHED = "attached"  # -pSECRET only: after a space comes something else
+_ATTACHED = "attached"  # -pSECRET only: in `mysql -p shop`, shop is the database
 _VALUE = "value"  # -p SECRET or -pSECRET
 _AFTER_USER = "after user"  # -u name:SECRET
 _COOKIES = "cookies"
@@ -37,7 +37,7 @@ _FLAGS = {
     "--auth": ((_AFTER_USER, "http https xh"),),
 }
 _USER_FLAGS = ("-u", "-U", "--user", "--username")
-_OTHER_P = (  # programs whose -u is no login
+_NOT_LOGINS = (  # programs whose -u is no login
     "docker podman diff patch rsync cp mkdir python python3 sudo cargo git ssh ps journalctl pytest"
 )
 _SIGNS_OF_LOGIN = ("-u", "--username", "docker", "podman", "helm", "az", "oc", "cf")
@@ -68,7 +68,7 @@ def _style(flag: str, command: set[str]) -> str | None:
     listed = [style for style, programs in styles if not command.isdisjoint(programs.split())]
     if listed:
         return listed[-1]
-    has_user = not command.isdisjoint(_USER_FLAGS) and command.isdisjoint(_OTHER_P.split())
+    has_user = not command.isdisjoint(_USER_FLAGS) and command.isdisjoint(_NOT_LOGINS.split())
     return _BESIDE_USER if has_user and flag in ("-p", "-P") else None
 
 
@@ -89,7 +89,7 @@ def _command_words(lead: str) -> set[str]:
     for opener in "\"'`(/":
         lead = lead.replace(opener, " ")
     names = set(lead.split())
-    return names - {"login"} if names.isdisjoint(_SIGNS_OF_LOGIN) else names  # not tests/login
+    return names - {"login"} if names.isdisjoint(_SIGNS_OF_LOGIN) else names  # may be tests/login
 
 
 def _secrets(text: str, position: int, style: str) -> list[Span]:
@@ -125,7 +125,7 @@ def _after_user(text: str, start: int, end: int) -> list[Span]:
     separator = next((mark for mark in ":%," if mark in value), None)
     if separator is None and text.startswith((":'", ':"'), end):  # name:'SECRET'
         start, end, _ = read_value(text, end + 1)
-    elif separator is None or value.endswith(":"):  # a key in the place of the name
+    elif separator is None or value.endswith(":"):  # `-u KEY:`, with no password
         return [(start, end, "key")] if is_secret(value, OPAQUE) else []
     else:
         start += value.index(separator) + 1

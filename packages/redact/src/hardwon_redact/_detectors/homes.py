@@ -1,5 +1,6 @@
 """Finds home folders of Linux, macOS and Windows, which give away the user's name."""
 
+import re
 from collections.abc import Iterator
 
 from hardwon_redact._engine.literals import word_set
@@ -25,8 +26,9 @@ _MOUNTS = (
     *("/System/Volumes/Data", "/Volumes/Macintosh HD", "/host_mnt"),
 )
 _OPENERS = ("\\n", "\\t", "\\r", " -I", " -L", " -o", " -v", "://file", "/@fs", "- a", "+ b", "...")
-_MENTION = r"(?<![\w.@/-])@\Z"  # of a file, to an agent or to curl
-_CLIMB = r"(?<![\w.@/\\-])(?:\.\.[/\\]{1,2}){1,12}\Z"
+_RELATIVE_STARTS = ("@/", "../", ".\\", ".\\\\")
+_MENTION = r"(?<![\w.@/-])@\Z"  # @/home/ann/x names a file to an agent or to curl
+_PARENT_STEPS = r"(?<![\w.@/\\-])(?:\.\.[/\\]{1,2}){1,12}\Z"
 _IMPORT = r"(?:from|import|require|mock|src=|Url:)[( ]{0,2}\\?[\"'](?:@|[./]{2,40})/\Z"
 _REACH = 56
 _BEFORE_PATHS = " \t\n\"'`(>"
@@ -35,7 +37,7 @@ _SHORTEST_TOKEN = 16
 _SHARED = frozenset(("shared", "public", "default", "all users", "linuxbrew"))
 _PAGES = (".html", ".php", ".js", ".jsx", ".ts", ".tsx", ".vue", ".css", ".png", ".svg", ".md")
 # What a project keeps in a folder that it calls "home", for its home page.
-_OF_HOME_PAGES = word_set("""
+_PAGE_FOLDERS = word_set("""
     index page pages components widgets views screens sections layout styles assets images hooks
     utils api data models home hero
 """)
@@ -55,18 +57,14 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
                 match = compiled(pattern).match(text, end)
                 if match and _is_personal(match["name"]):
                     yield hit - length, match.end(), "home"
-            elif text[hit:end] in ("Users", "home") and lead.endswith(
-                ("@/", "../", ".\\", ".\\\\")
-            ):
+            elif text[hit:end] in ("Users", "home") and lead.endswith(_RELATIVE_STARTS):
                 match = compiled(_POSIX).match(text, end)
-                if match and _leaves_project(
-                    lead, match["name"], text[match.end() : match.end() + 1]
-                ):
+                if match and _leaves_project(lead, match):
                     yield hit - lead.endswith("@/"), match.end(), "home"
 
 
 def find_plain(text: str) -> list[Span]:
-    """Return the homes that are too short and stand too free to be a part of any secret."""
+    """Return the obvious homes: those that start a word and are too short to hold a token."""
     spans = []
     for folder in ("/home", "/Users"):
         start = -1
@@ -84,14 +82,15 @@ def _is_personal(name: str) -> bool:
     return name.lower() not in _SHARED and not name.endswith(_PAGES)
 
 
-def _leaves_project(lead: str, name: str, following: str) -> bool:
+def _leaves_project(lead: str, match: re.Match[str]) -> bool:
     """Whether `@/home/…` or `../home/…` is a user's folder. In an import it is the project's."""
-    if not _is_personal(name) or name.lower() in _OF_HOME_PAGES or compiled(_IMPORT).search(lead):
+    name, following = match["name"], match.string[match.end() : match.end() + 1]
+    if not _is_personal(name) or name.lower() in _PAGE_FOLDERS or compiled(_IMPORT).search(lead):
         return False
     if lead.endswith("@/"):
         return bool(compiled(_MENTION).search(lead[:-1]))
     is_folder = following in ("/", "\\") or (lead.count("..") > 1 and name.isalnum())
-    return is_folder and bool(compiled(_CLIMB).search(lead))
+    return is_folder and bool(compiled(_PARENT_STEPS).search(lead))
 
 
 def _root(lead: str, folder: str) -> tuple[int, str] | None:

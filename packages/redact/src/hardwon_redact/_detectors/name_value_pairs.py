@@ -1,4 +1,4 @@
-"""Follows a name to its value, through whatever syntax links the two."""
+"""Finds the value that follows a name: `NAME=x`, `<NAME>x</NAME>`, "the NAME is x" and so on."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hardwon_redact._engine.literals import word_set
-from hardwon_redact._engine.names import OPAQUE, PASSWORD, sense_of
+from hardwon_redact._engine.names import OPAQUE, PASSWORD, secret_kind
 from hardwon_redact._engine.quoting import GROUPS, LONGEST, read_value
 from hardwon_redact._engine.randomness import has_digit, is_hex, is_mixed_case, words
 from hardwon_redact._engine.rules import compiled
@@ -24,22 +24,22 @@ from hardwon_redact._engine.view import View
 _REACH = 160  # how much of the text before a name is considered
 _FIRST_LOOK = 128  # the rest of a value is read only once it is known to be a secret
 _LONGEST_ELEMENT = 512
-_LONGEST_LIST = 3000  # no more than a stream remembers
+_LONGEST_LIST = 3000  # must fit in the context that `redact_stream` keeps
 _SHORTEST_WORD = 8  # for a plain word in YAML to be taken as a password
 
-_MOST_VERBS = 3  # of a sentence, after which a value is looked for
+_MOST_VERBS = 3  # in a sentence, a value is looked for after each of this many verbs
 _GPG_ID_LENGTHS = (16, 40)
 
-_PRINTERS = word_set("cat echo printenv gh kubectl terraform vault op heroku")
+_PRINTING_PROGRAMS = word_set("cat echo printenv gh kubectl terraform vault op heroku")
 _SEARCHERS = word_set("grep rg ag")  # the name is what they look for, and a file follows
 _CHANGES = ("set", "chang", "updat", "rotat", "default")  # "to" gives a value only after these
-_LINKING = word_set("""
+_FILLER_WORDS = word_set("""
     s is ist was are be been has should will to as now still just probably currently actually set
     reset changed updated created generated provided successfully again
 """)
-_OF_OWNERS = word_set("for of on in i we you für zum do da de voor van")  # the password for … is
-_OWNERS = word_set("my our the")
-_DESCRIBING = (  # how the words end that say something about a password
+_ASIDE_STARTS = word_set("for of on in i we you für zum do da de voor van")  # the password for … is
+_POSSESSIVES = word_set("my our the")
+_ADJECTIVE_ENDINGS = (  # "the password is expired" describes it, and does not give it
     "ed", "ing", "ly", "ble", "al", "ive", "ous", "ic", "ary", "ory", "ful", "less", "ent", "ant",
     "ate", "ete", "ure", "ect", "id", "own", "en", "ere", "ard", "text", "ase",
 )  # fmt: skip
@@ -65,9 +65,9 @@ _WRAPPER = (
     rf"|(?:new |aws\.)?string)?\(|\[|\\(?=\r?\n))?(?:{_NEW_LINE})?{_QUOTED}"
 )
 _OPENING_TAG = r"<(?:\w{1,16}:|\w{1,16} (?:key|name)=\"[\w.]{0,80})?\Z"  # up to the name
-_OPENING_ARGUMENT = r"(?:\( ?b?|Field \"String\", )\\{0,7}[\"'][\w#.:/]{0,80}\Z"  # likewise
+_OPENING_ARGUMENT = r"(?:\( ?b?|Field \"String\", )\\{0,7}[\"'][\w#.:/]{0,80}\Z"  # up to the name
 _OPENING_PAIR = r"(?:\[|\],)\s{0,40}\[ ?(?:\\{0,7}[\"']|:)\Z"  # in a list of pairs
-_NEXT_ITEM = (  # of a list, or what replaces a value
+_NEXT_ITEM = (  # the next in a list, or the new value in "old" -> "new"
     rf"{_QUOTE}(?:,\s{{0,40}}| [-=]> ){_QUOTED}|(?:{_QUOTE})?{_NEW_LINE}- "
 )
 _OTHER_FIELDS = (  # between a name and its value: "type": "SecureString",
@@ -118,12 +118,12 @@ _SYNTAXES = {
 _SYNTAX = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _SYNTAXES.items())
 
 
-class _Setting(NamedTuple):
-    """A name and what may be its value, in the order in which the parts stand."""
+class _NameAndValue(NamedTuple):
+    """A name and its possible value, with the text before, between and after them."""
 
     lead: str
     name: str
-    link: str
+    between: str
     value: str
     is_quoted: bool
     following: str
@@ -141,45 +141,45 @@ class _Setting(NamedTuple):
         return self.following.startswith(("</", "]]>"))
 
 
-def secrets_after(view: View, start: int, end: int, sense: str) -> Iterator[tuple[int, int]]:
+def secrets_after(view: View, start: int, end: int, kind: str) -> Iterator[tuple[int, int]]:
     """Yield the span of the value of the name at `start:end`, or of each in a list, if secret."""
     text = view.text
-    for syntax, position in _links(view.lower, end):
+    for syntax, position in _value_starts(view.lower, end):
         first, last, is_quoted = _value(view, syntax, position, _FIRST_LOOK)
-        if last - first < SHORTEST[sense]:
+        if last - first < SHORTEST[kind]:
             continue
-        setting = _Setting(
+        pair = _NameAndValue(
             lead=text[max(0, start - _REACH) : start],
             name=text[start:end],
-            link=text[end:position],
+            between=text[end:position],
             value=text[first:last],
             is_quoted=is_quoted and not (syntax == "sentence" and text[position] == "`"),
             following=text[last : last + 4],
         )
-        if _is_reference(setting):
+        if _is_reference(pair):
             continue
-        is_vague = syntax == "space" and sense == PASSWORD and not _announces_password(setting)
-        place = _PLACES[syntax](setting)
-        if place and is_secret(setting.value, OPAQUE if is_vague else sense, place):
+        is_vague = syntax == "space" and kind == PASSWORD and not _announces_password(pair)
+        place = _PLACES[syntax](pair)
+        if place and is_secret(pair.value, OPAQUE if is_vague else kind, place):
             first, last, _ = _value(view, syntax, position, LONGEST)
             yield first, last
-            is_list = setting.link.rstrip().endswith("[") or setting.link[:1] + syntax == ":item"
+            is_list = pair.between.rstrip().endswith("[") or pair.between[:1] + syntax == ":item"
             if is_list or text.startswith(_ARROWS, last + 1):
-                yield from _further_items(text, last, sense)
+                yield from _further_items(text, last, kind)
             return
 
 
-def _further_items(text: str, end: int, sense: str) -> Iterator[tuple[int, int]]:
+def _further_items(text: str, end: int, kind: str) -> Iterator[tuple[int, int]]:
     limit = end + _LONGEST_LIST
     while end < limit and (comma := compiled(_NEXT_ITEM).match(text, end)):
         start, end, _ = read_value(text, comma.end())
-        if not is_secret(text[start:end], sense):
+        if not is_secret(text[start:end], kind):
             break
         yield start, end
 
 
-def _links(lower: str, end: int) -> Iterator[tuple[str, int]]:
-    """Yield each syntax that may link the name to a value, and where that value starts."""
+def _value_starts(lower: str, end: int) -> Iterator[tuple[str, int]]:
+    """Yield each syntax that may join the name to a value, and where that value starts."""
     following = lower[end : end + 80]
     is_spaced = following.startswith((" ", "\t"))
     is_in_sentence = is_spaced and following[1:2].isalnum() and "=" not in following[:24]
@@ -231,131 +231,127 @@ def _value(view: View, syntax: str, position: int, limit: int) -> tuple[int, int
     return start, end, is_quoted
 
 
-def _announces_password(setting: _Setting) -> bool:
+def _announces_password(pair: _NameAndValue) -> bool:
     """Whether a password can follow with only a space between: not so in "pass it on"."""
-    is_sought = setting.name[0] != "-" and not _SEARCHERS.isdisjoint(setting.command[:2])
-    if is_sought or (setting.name == "passwd" and "user" not in setting.lead[-40:]):
+    is_sought = pair.name[0] != "-" and not _SEARCHERS.isdisjoint(pair.command[:2])
+    if is_sought or (pair.name == "passwd" and "user" not in pair.lead[-40:]):
         return False
-    if setting.name.lower() == "pass":
-        return any(word in setting.lead[-40:].lower() for word in ("user", "login", " as "))
-    return not setting.name.strip("-0123456789").endswith("secret") or setting.name[0] == "-"
+    if pair.name.lower() == "pass":
+        return any(word in pair.lead[-40:].lower() for word in ("user", "login", " as "))
+    return not pair.name.strip("-0123456789").endswith("secret") or pair.name[0] == "-"
 
 
-def _is_reference(setting: _Setting) -> bool:
+def _is_reference(pair: _NameAndValue) -> bool:
     """Whether the value only points to the secret, as the name of a Kubernetes Secret does."""
-    name, value = setting.name, setting.value
+    name, value = pair.name, pair.value
     if name.endswith(("secret", "Secret")) and "_" not in name and is_resource_name(value):
         return True
     if len(value) in _GPG_ID_LENGTHS and value.isupper() and is_hex(value):
-        return "signing" in (setting.lead[-8:] + name).lower()
-    return setting.lead.endswith("checksum/")
+        return "signing" in (pair.lead[-8:] + name).lower()
+    return pair.lead.endswith("checksum/")
 
 
-# For each syntax: what else than a secret the value could be, or None if it is no value after all.
+# A function for each syntax returns the value's place (DATA, CODE or PROSE), or None to reject it.
 
 
-def _assigned(setting: _Setting) -> str | None:
-    lead, name, value = setting.lead.rpartition("\n")[2], setting.name, setting.value
-    if setting.link.endswith(("[", "<")) and not setting.is_quoted:
-        return CODE if has_digit(value) and "_" not in value else None  # or it is a slot
-    if setting.is_quoted:
-        is_label = value.istitle() and value.isalpha() and ":" in setting.link
-        return CODE if is_label and not lead.strip(" \t\"'") else DATA  # a translation, say
-    if setting.link == ":" and lead.endswith(":"):  # a part of an ARN or of a cache's key
+def _place_in_assignment(pair: _NameAndValue) -> str | None:
+    lead, name, value = pair.lead.rpartition("\n")[2], pair.name, pair.value
+    if pair.between.endswith(("[", "<")) and not pair.is_quoted:
+        return CODE if has_digit(value) and "_" not in value else None  # <api_key> is a slot
+    if pair.is_quoted:
+        is_label = value.istitle() and value.isalpha() and ":" in pair.between
+        return CODE if is_label and not lead.strip(" \t\"'") else DATA  # "password": "Passwort"
+    if pair.between == ":" and lead.endswith(":"):  # a part of an ARN or of a cache's key
         return None
-    if setting.link == "=":
-        is_property = lead.endswith(".") and not lead.endswith("self.") and setting.ends_line
+    if pair.between == "=":
+        is_property = lead.endswith(".") and not lead.endswith("self.") and pair.ends_line
         is_listed = lead.endswith((";", "?", "&"))
         in_dsn = "user=" in lead and "," not in lead
         is_shell = name.isupper() or name.startswith("-")
         return DATA if is_property or is_listed or in_dsn or is_shell else CODE
-    is_yaml = setting.link == ": " and setting.ends_line and not lead.strip(" +-")
+    is_yaml = pair.between == ": " and pair.ends_line and not lead.strip(" +-")
     is_word = value.isalpha() and value.islower() and len(value) >= _SHORTEST_WORD
     return DATA if is_yaml and is_word else CODE
 
 
-def _spaced(setting: _Setting) -> str:
-    if setting.name.startswith("-"):
-        is_plain = setting.ends_line and setting.value.islower()
-        return DATA if setting.is_quoted or is_plain else PROSE
-    is_netrc = (
-        setting.name == "password" and "machine " in setting.lead and "login " in setting.lead
-    )
-    is_keyword = setting.name.isupper() and setting.is_quoted
+def _place_after_space(pair: _NameAndValue) -> str:
+    if pair.name.startswith("-"):
+        is_plain = pair.ends_line and pair.value.islower()
+        return DATA if pair.is_quoted or is_plain else PROSE
+    is_netrc = pair.name == "password" and "machine " in pair.lead and "login " in pair.lead
+    is_keyword = pair.name.isupper() and pair.is_quoted
     return DATA if is_netrc or is_keyword else PROSE
 
 
-def _passed(setting: _Setting) -> str | None:
-    if setting.link in ("(", "{"):
-        if setting.name.lower().startswith(_GETTERS):
+def _place_in_argument(pair: _NameAndValue) -> str | None:
+    if pair.between in ("(", "{"):
+        if pair.name.lower().startswith(_GETTERS):
             return None
-        return DATA if setting.name.lower().startswith(("set", "with")) else PROSE
-    if setting.name.startswith("--"):
+        return DATA if pair.name.lower().startswith(("set", "with")) else PROSE
+    if pair.name.startswith("--"):
         return PROSE
-    if setting.following.lstrip("\\\"' ").startswith("]") and "[" in setting.lead[-3:]:
-        is_pair = compiled(_OPENING_PAIR).search(setting.lead) or is_mixed_case(setting.value[1:])
-        return PROSE if is_pair and not sense_of(setting.value) else None  # or it is two names
-    if compiled(_OPENING_ARGUMENT).search(setting.lead):
+    if pair.following.lstrip("\\\"' ").startswith("]") and "[" in pair.lead[-3:]:
+        is_pair = compiled(_OPENING_PAIR).search(pair.lead) or is_mixed_case(pair.value[1:])
+        return PROSE if is_pair and not secret_kind(pair.value) else None  # not a list of names
+    if compiled(_OPENING_ARGUMENT).search(pair.lead):
         return PROSE
-    is_set = "with:" in setting.link or ("," not in setting.link and "set" in setting.command)
-    is_set = is_set or setting.lead.lower().endswith('"set" "')  # as Redis logs a command
+    is_set = "with:" in pair.between or ("," not in pair.between and "set" in pair.command)
+    is_set = is_set or pair.lead.lower().endswith('"set" "')  # as Redis logs a command
     return PROSE if is_set else None
 
 
-def _enclosed(setting: _Setting) -> str | None:
-    is_opening = compiled(_OPENING_TAG).search(setting.lead)
-    if not is_opening or "<" in setting.value:
+def _place_in_element(pair: _NameAndValue) -> str | None:
+    is_opening = compiled(_OPENING_TAG).search(pair.lead)
+    if not is_opening or "<" in pair.value:
         return None
-    return DATA if setting.is_closed else PROSE  # or <password> is a slot in a usage line
+    return DATA if pair.is_closed else PROSE  # unclosed, it may be a slot in a usage line
 
 
-def _printed(setting: _Setting) -> str | None:
-    is_alone = setting.ends_line and set(setting.value).isdisjoint(":/")
-    return PROSE if is_alone and not _PRINTERS.isdisjoint(setting.command) else None
+def _place_in_output(pair: _NameAndValue) -> str | None:
+    is_alone = pair.ends_line and set(pair.value).isdisjoint(":/")
+    return PROSE if is_alone and not _PRINTING_PROGRAMS.isdisjoint(pair.command) else None
 
 
-def _stated(setting: _Setting) -> str | None:
+def _place_in_sentence(pair: _NameAndValue) -> str | None:
     """The words before the value have to be about the secret, unlike "the token's owner is"."""
-    link = words(setting.link)
-    said = (setting.lead[-60:] + setting.link).lower()
-    if link[-1:] == ["to"] and not any(change in said for change in _CHANGES):
+    middle = words(pair.between)
+    said = (pair.lead[-60:] + pair.between).lower()
+    if middle[-1:] == ["to"] and not any(change in said for change in _CHANGES):
         return None
-    aside = [word for word in link if word not in _LINKING]
-    is_about_it = not aside or aside[0] in _OF_OWNERS or setting.link.startswith((" (", " to "))
-    if not is_about_it or (len(aside) == 2 and aside[1] in _LABELS and ":" in setting.link):
+    aside = [word for word in middle if word not in _FILLER_WORDS]
+    is_about_it = not aside or aside[0] in _ASIDE_STARTS or pair.between.startswith((" (", " to "))
+    if not is_about_it or (len(aside) == 2 and aside[1] in _LABELS and ":" in pair.between):
         return None
-    is_given = setting.is_quoted or (link == ["is"] and _ends_with_a_noun(setting))
-    return DATA if is_given and link[-1:] in (["is"], ["was"]) else PROSE
+    is_given = pair.is_quoted or (middle == ["is"] and _ends_with_a_noun(pair))
+    return DATA if is_given and middle[-1:] in (["is"], ["was"]) else PROSE
 
 
-def _ends_with_a_noun(setting: _Setting) -> bool:
-    """As "my password is swordfish" does, and "the password is stored" does not."""
-    word, owners = setting.value, words(setting.lead[-30:])[-2:]
-    is_last = (
-        setting.ends_line or setting.following.startswith((". ", ".\n")) or setting.following == "."
-    )
-    is_owned = setting.name.lower() == "password" and not _OWNERS.isdisjoint(owners)
+def _ends_with_a_noun(pair: _NameAndValue) -> bool:
+    """True for "my password is swordfish", and false for "the password is stored"."""
+    word, owners = pair.value, words(pair.lead[-30:])[-2:]
+    is_last = pair.ends_line or pair.following.startswith((". ", ".\n")) or pair.following == "."
+    is_owned = pair.name.lower() == "password" and not _POSSESSIVES.isdisjoint(owners)
     is_word = word.isalpha() and len(word) >= _SHORTEST_WORD
-    return is_last and is_owned and is_word and not word.lower().endswith(_DESCRIBING)
+    return is_last and is_owned and is_word and not word.lower().endswith(_ADJECTIVE_ENDINGS)
 
 
-def _listed(setting: _Setting) -> str | None:
-    is_list = setting.link.startswith(":") and setting.name.lower().endswith(("keys", "tokens"))
-    return PROSE if is_list or setting.name.startswith("--") else None
+def _place_in_item(pair: _NameAndValue) -> str | None:
+    is_list = pair.between.startswith(":") and pair.name.lower().endswith(("keys", "tokens"))
+    return PROSE if is_list or pair.name.startswith("--") else None
 
 
-_PLACES: dict[str, Callable[[_Setting], str | None]] = {
-    "assignment": _assigned,
-    "space": _spaced,
-    "argument": _passed,
-    "element": _enclosed,
-    "sentence": _stated,
-    "cell": lambda setting: None if "{{" in setting.lead[-60:] else PROSE,  # a template's pipe
-    "form": lambda setting: PROSE,
-    "output": _printed,
-    "item": _listed,
-    "field": lambda setting: DATA if setting.is_quoted or "=" not in setting.link else CODE,
-    "typed": lambda setting: PROSE if "(" in setting.link else DATA,
-    "part": lambda setting: DATA if "; name=" in setting.lead[-40:] else None,
-    **dict.fromkeys(("dump", "fallback", "block"), lambda setting: DATA),
+_PLACES: dict[str, Callable[[_NameAndValue], str | None]] = {
+    "assignment": _place_in_assignment,
+    "space": _place_after_space,
+    "argument": _place_in_argument,
+    "element": _place_in_element,
+    "sentence": _place_in_sentence,
+    "cell": lambda pair: None if "{{" in pair.lead[-60:] else PROSE,  # a template's pipe
+    "form": lambda pair: PROSE,
+    "output": _place_in_output,
+    "item": _place_in_item,
+    "field": lambda pair: DATA if pair.is_quoted or "=" not in pair.between else CODE,
+    "typed": lambda pair: PROSE if "(" in pair.between else DATA,
+    "part": lambda pair: DATA if "; name=" in pair.lead[-40:] else None,
+    **dict.fromkeys(("dump", "fallback", "block"), lambda pair: DATA),
 }

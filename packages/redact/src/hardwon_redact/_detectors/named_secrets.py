@@ -1,8 +1,8 @@
-"""Finds the names that suggest a secret, in configuration, code, commands and sentences."""
+"""Finds secrets by their names, in configuration, code, commands, sentences and tables."""
 
 from collections.abc import Iterator
 
-from hardwon_redact._engine.names import KEY, OPAQUE, sense_of
+from hardwon_redact._engine.names import KEY, OPAQUE, secret_kind
 from hardwon_redact._engine.rules import Span
 from hardwon_redact._engine.view import View
 
@@ -18,10 +18,10 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
     from hardwon_redact._detectors.name_value_pairs import secrets_after
 
     done = 0
-    for start, end, sense in names:
+    for start, end, kind in names:
         if start >= done:
-            for first, done in secrets_after(view, start, end, sense):
-                yield first, done, sense
+            for first, done in secrets_after(view, start, end, kind):
+                yield first, done, kind
     yield from _in_columns(view, names)
 
 
@@ -47,20 +47,20 @@ def _names(view: View, literals: set[str]) -> Iterator[Span]:
         if hit >= end:
             start, end = classes.rfind(b" ", 0, hit) + 1, classes.find(b" ", hit)
             if view.text[start : end + 1] == "KEY=":
-                sense: str | None = OPAQUE
+                kind: str | None = OPAQUE
             elif view.lower[start:end] == "key":
-                sense = _sense_of_key(view.before(start, _REACH).lower(), view.lower[end : end + 4])
+                kind = _kind_of_key(view.before(start, _REACH).lower(), view.lower[end : end + 4])
             else:
-                sense = sense_of(view.text[start:end], view.text[start - 1 : start] in ("?", "&"))
-            if sense:
-                yield start, end, sense
+                kind = secret_kind(view.text[start:end], view.text[start - 1 : start] in ("?", "&"))
+            if kind:
+                yield start, end, kind
 
 
-def _sense_of_key(lead: str, following: str) -> str | None:
+def _kind_of_key(lead: str, following: str) -> str | None:
     """The word alone says nothing, but "API key", "my key", "stripe.key" and "?key" do."""
     *_, article, owner = ["", "", *lead.split()]
     if lead.endswith(("?", "&")) or owner in ("my", "our", "your", "this", "new"):
         return OPAQUE
-    sense = sense_of(f"{owner or 'a'} key")
+    kind = secret_kind(f"{owner or 'a'} key")
     is_named = lead.endswith(".") or following.startswith((" is ", " = ", " i'm", " for"))
-    return sense if sense == KEY or is_named or article in ("my", "our") else None
+    return kind if kind == KEY or is_named or article in ("my", "our") else None

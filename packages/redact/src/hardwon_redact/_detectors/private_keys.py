@@ -1,4 +1,4 @@
-"""Finds the body of a private key from either of its edges, whatever is put around its rows."""
+"""Finds the rows of a private key from its BEGIN or END line, even if quoted or numbered."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -11,9 +11,9 @@ _EDGE = r"(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?|(Private)-Lines: \d{
 _PIECE = r"[A-Za-z0-9/][A-Za-z0-9+/]{0,16384}={0,2}"
 _ROW_OR_PADDED = r"[A-Za-z0-9+/]{16,16384}|=(?=[^A-Za-z0-9/]{0,8}$)(?<=[A-Za-z0-9+/]=)"
 _HEADERS = ("Proc-Type:", "DEK-Info:", "Version:", "Comment:")
-_SHORTEST_ROW = 16  # but for the last
+_SHORTEST_ROW = 16  # only the last row may be shorter
 _FULL_ROW = 40  # a shorter row is the last
-_MOST_GAPS = 5  # lines without a row that can follow an edge
+_MOST_GAPS = 5  # lines without a row that can follow the BEGIN line
 _LONGEST_KEY = 32_000  # characters, with line numbers and escapes
 
 Line = tuple[int, int]
@@ -99,7 +99,7 @@ def _joined(view: View, rows: list[Line]) -> Iterator[Span]:
     spans: list[Line] = []
     for start, end in rows:
         while view.text[start - 1 : start] == "+" and view.before(start - 1, 1).strip():
-            start -= 1  # a row may begin with "+", but in the first column that is a diff's
+            start -= 1  # a row may begin with "+", but one in the first column marks a diff
         if spans and "\n" not in view.escaped[spans[-1][1] : start]:
             start = spans.pop()[0]
         spans.append((start, end))

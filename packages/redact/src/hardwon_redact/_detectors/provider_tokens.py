@@ -18,9 +18,9 @@ from hardwon_redact._engine.view import DIGITS, LETTERS, View, byte_classes
 
 _WORD_CLASSES = byte_classes({"x": LETTERS + DIGITS + "_-.+/=~:$%,"})
 _BLOB_CHARACTERS = LETTERS + DIGITS + "+/_-"
-_BLOB = 120  # random characters after which a prefix is there by chance
-_GLANCE = 48  # characters of a token that are enough to judge it by
-_LONG_PREFIX = 6  # characters that do not come together by chance, even inside a word
+_BLOB = 120  # after this many random characters, a prefix is a coincidence
+_SAMPLE = 48  # characters of a token that are enough to judge it by
+_LONG_PREFIX = 6  # a prefix this long counts even inside a word
 
 _MARKS = dict.fromkeys(
     [prefix for _, prefixes, _ in PREFIXED for prefix in prefixes.split()]
@@ -54,7 +54,7 @@ def _words_around(view: View, runs: list[tuple[int, int]]) -> list[tuple[int, in
 @cache
 def _rules(mark: str) -> list[Rule]:
     literal = re.escape(mark)
-    # Written after the prefix, so that `re` can search for the prefix. "%3D" ends a word too.
+    # The prefix must start a word, or follow "%3D". Checking that last lets `re` search quickly.
     at_start = f"(?:(?<![A-Za-z0-9]{literal})|(?<=%[0-9A-Fa-f]{{2}}{literal}))"
     head = literal if len(mark) >= _LONG_PREFIX else literal + at_start
     return [
@@ -65,7 +65,7 @@ def _rules(mark: str) -> list[Rule]:
 
 
 def _is_real(body: str) -> bool:
-    body = body[:_GLANCE]
+    body = body[:_SAMPLE]
     is_varied = has_digit(body) and is_mixed_case(body) and not holds_words(body)
     return (is_hex(body) or is_random(body) or is_varied) and not is_placeholder(body)
 

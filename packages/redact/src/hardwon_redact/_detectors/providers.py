@@ -1,4 +1,4 @@
-"""Tokens that say what they are. To add a provider, add a row.
+"""The formats of known providers' tokens. To add a provider, add a row.
 
 A prefix that nothing else uses takes a body of almost any length, so that a token is still found
 when it is cut short or its provider lengthens it. A prefix that could begin a word needs the exact

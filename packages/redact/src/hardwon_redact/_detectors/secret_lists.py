@@ -24,15 +24,15 @@ def find(view: View, literals: set[str]) -> Iterator[Span]:
             end = hit + len(name)
             if hit >= done and (opening := compiled(_OPENING).match(text, end, end + _REACH)):
                 done = opening.end()
-                yield from _members(text, end, done, is_of_names=name == "secrets")
+                yield from _members(text, end, done, lists_names=name == "secrets")
 
 
-def _members(text: str, start: int, end: int, *, is_of_names: bool) -> Iterator[Span]:
-    """A list of `secrets` holds their names, as in a Compose file."""
+def _members(text: str, start: int, end: int, *, lists_names: bool) -> Iterator[Span]:
+    """With `lists_names`, skip a list's items: a Compose file lists secrets by their names."""
     from hardwon_redact._engine.names import PASSWORD, is_attribute
     from hardwon_redact._engine.values import PROSE, is_secret
 
     for member in compiled(_MEMBER).finditer(text, start, end):
-        is_held = not is_attribute(member["key"]) if member["key"] else not is_of_names
-        if is_held and is_secret(member["value"], PASSWORD, PROSE):
+        is_candidate = not is_attribute(member["key"]) if member["key"] else not lists_names
+        if is_candidate and is_secret(member["value"], PASSWORD, PROSE):
             yield *member.span("value"), PASSWORD

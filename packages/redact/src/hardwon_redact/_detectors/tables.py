@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon_redact._engine.names import sense_of
+from hardwon_redact._engine.names import secret_kind
 from hardwon_redact._engine.rules import Span, compiled
 from hardwon_redact._engine.values import PROSE, is_secret
 from hardwon_redact._engine.view import View
 
 _WIDEST = 400  # of a header, on either side of the name
-_REACH = 3000  # rows are followed for no further than a stream remembers
+_REACH = 3000  # how far rows are read; must fit in the context that `redact_stream` keeps
 
 _SEPARATORS = "|\u2502\t,"
 _PADDING = " \r\"'`*"
@@ -41,15 +41,15 @@ def _read_rows(text: str, header: Range, rows: Iterable[Range]) -> tuple[list[Sp
     is_list = sum(map(bool, titles)) < 2  # one item to a line
     if is_list or not all(map(compiled(_TITLE).fullmatch, titles)):
         return spans, done
-    senses = list(map(sense_of, titles))
+    kinds = list(map(secret_kind, titles))
     for row in rows:
         cells = _cells(text, row, separator)
         if len(cells) != len(titles):
             break
         done = row[1]
-        for (start, end), sense in zip(cells, senses, strict=True):
-            if sense and is_secret(text[start:end], sense, PROSE):
-                spans.append((start, end, sense))
+        for (start, end), kind in zip(cells, kinds, strict=True):
+            if kind and is_secret(text[start:end], kind, PROSE):
+                spans.append((start, end, kind))
     return spans, done
 
 

@@ -21,13 +21,13 @@ from hardwon_redact._engine.view import DIGITS, LETTERS, View
 _DECLARED = 14  # after a prefix such as acme_live_
 _HINTED = 20  # after a word such as "key" in the sentence
 _PREFIXED = 24
-_LONGER_THAN_IDS = 28  # those that are ordered by time, and so begin with a low digit
-_BARE = 32
+_LONGER_THAN_IDS = 28  # if it begins with 0 to 3, as ids that are ordered by time do
+_BARE = 32  # with no prefix and no hint
 
 _LONGEST = 400  # beyond this it is data
 _SHORTEST_PIECE = 12  # of the random part, between dashes
 _SHORTEST_MIXED_PIECE = 8
-_FEWEST_CHARACTERS = 10  # that differ
+_FEWEST_CHARACTERS = 10  # distinct ones
 _MOST_PREFIXES = 4
 _SHORT_BRAND = range(3, 7)
 _HASH_LENGTHS = (32, 40, 64, 128)
@@ -45,7 +45,7 @@ _SEQUENCES = ("abcdefg", "ABCDEFG", "01234567", "AAAAAA")
 _HINTS = word_set("""
     key apikey token secret password credential credentials bearer login cookie sid encrypt fernet
 """)
-_SERVICES = word_set("api prod auth oauth access")  # these also name images, before a commit
+_SERVICES = word_set("api prod auth oauth access")  # also in image tags: api-<commit hash>
 _SECRET_PREFIXES = _HINTS | _SERVICES | word_set("sk ak rk pat tok sec live priv")
 _STAGES = word_set("test sandbox dev staging")  # after a brand, these mark a secret too
 # What names an id, a hash or other public bytes, as a label or as a prefix.
@@ -95,7 +95,7 @@ def _token(view: View, start: int, end: int) -> tuple[int, int] | None:
     if _is_glued_token(view, start, end):
         return start, end
     start = _widen(text, start, end, _BASE64)[0]
-    start += text.startswith("+", start)  # more likely a diff's than the token's
+    start += text.startswith("+", start)  # more likely a diff's mark than part of the token
     return (start, whole_end) if _is_bare_token(view, start, whole_end) else None
 
 
@@ -154,8 +154,8 @@ def _is_prefixed_token(view: View, start: int, end: int, prefix: list[str], body
     if is_publishable or not _PUBLIC.isdisjoint(names) or _is_labelled_public(view, start):
         return False
     if names[0] in _ID_PREFIXES:
-        is_telling = names[-1] in ("token", "secret") or is_mixed_case(body)
-        return is_telling and not _HINTS.isdisjoint(names) and len(body) >= _BARE
+        looks_secret = names[-1] in ("token", "secret") or is_mixed_case(body)
+        return looks_secret and not _HINTS.isdisjoint(names) and len(body) >= _BARE
     is_declared = not _SECRET_PREFIXES.isdisjoint(names) or names[-1].endswith(("key", "token"))
     if is_declared or not _STAGES.isdisjoint(names[1:]):
         is_tag = is_hex(body) and len(body) in _HASH_LENGTHS and _SERVICES.issuperset(names[:1])
@@ -213,7 +213,7 @@ def _is_bare_token(view: View, start: int, end: int) -> bool:
     if is_base32:
         return False
     if any(mark in view.before(start, _LONGEST).rpartition(" ")[2] for mark in ("://", "&")):
-        return False  # addresses are full of ids, and their secrets have names
+        return False  # URLs are full of ids, and their secrets are found by name
     if token.endswith("="):  # a hash looks the same, but is seldom kept in the environment
         return len(token) >= _BARE and label.endswith("=") and label[-4:].isupper()
     if token.strip(_DOTTED):
@@ -235,7 +235,7 @@ def _is_opaque(body: str) -> bool:
 
 
 def _has_both_cases(token: str) -> bool:
-    """Whether each case is more than the odd letter, as in 0xD7C1… or a drawing's path."""
+    """Whether each case makes up an eighth of it or more, unlike in 0xD7C1… or an SVG path."""
     if not is_mixed_case(token):
         return False
     return min(sum(map(str.isupper, token)), sum(map(str.islower, token))) * 8 >= len(token)

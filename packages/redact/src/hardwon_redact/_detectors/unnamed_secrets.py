@@ -1,4 +1,4 @@
-"""Places where a secret stands with no name directly before it, as a table of rules."""
+"""Finds secrets that no name directly precedes, as in `Bearer x` and `IDENTIFIED BY 'x'`."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -13,23 +13,21 @@ _ARGUMENT = r"(?:[\"'][^\"'\n]{0,160}[\"']|[\w.$]{1,40}), ?"
 _ECHO = r"(?:echo|printf)(?: -n| '%s')? "
 
 
-def _judge(sense: str, place: str) -> Callable[[str], bool]:
+def _value_check(kind: str, place: str) -> Callable[[str], bool]:
     def check(value: str) -> bool:
-        from hardwon_redact._engine.values import (
-            is_secret,  # this module is always loaded, that one not
-        )
+        from hardwon_redact._engine.values import is_secret  # few texts need it
 
-        return is_secret(value, sense, place)
+        return is_secret(value, kind, place)
 
     return check
 
 
 def _password(pattern: str, *literals: str, place: str = "data") -> Rule:
-    return Rule("password", pattern, literals, _judge("password", place))
+    return Rule("password", pattern, literals, _value_check("password", place))
 
 
 def _credential(pattern: str, *literals: str) -> Rule:
-    return Rule("credential", pattern, literals, _judge("credential", "data"))
+    return Rule("credential", pattern, literals, _value_check("credential", "data"))
 
 
 _RULES = (
@@ -104,7 +102,7 @@ _RULES = (
         *("auth(", "authenticate(", "wifi.", "bcrypt."),
         place="prose",
     ),
-    _credential(  # what signs, or what a service's client is given
+    _credential(  # a signing key, or a key passed to a client's constructor
         r"(?:Hmac|hmac\.[Nn]ew|jwt\.|\bClient\()[^\n;]{0,80}?(?:(?<=\()|, )b?[\"']"
         r"(?P<secret>(?!AC)[\w+/=]{24,200})[\"'][,)]",
         *("hmac", "jwt.", "client("),
@@ -141,7 +139,7 @@ _RULES = (
         r"(?P<secret>[\w.+/=-]{16,400})",
         *("login", " unseal ", "pypi-token"),
     ),
-    _credential(r"\.login[=:] ?(?P<secret>\w{32,256})", "login"),  # a token in a name's place
+    _credential(r"\.login[=:] ?(?P<secret>\w{32,256})", "login"),  # a token as the user name
     _credential(r"\.dockerconfigjson\"?: \"?(?P<secret>[\w+/=]{16,8192})", "dockerconfig"),
     # Sentences
     _password(
@@ -167,7 +165,7 @@ _RULES = (
     ),
 )
 
-# The word for a password in other languages, by a letter of it: one letter is quick to look for.
+# "Password" in other languages, keyed by one of its letters, which is quick to search for.
 TRANSLATIONS = {
     "密": "密[码碼]",
     "パ": "パスワード",
@@ -177,7 +175,7 @@ TRANSLATIONS = {
 }
 _TRANSLATED = _password(
     rf"(?:{'|'.join(TRANSLATIONS.values())})"
-    r"(?: (?:от|для|к|на|de|del|para)(?: [^\s:,;]{1,40}){1,4}?(?=:| [=\u2014-] | es ))?"  # for what
+    r"(?: (?:от|для|к|на|de|del|para)(?: [^\s:,;]{1,40}){1,4}?(?=:| [=\u2014-] | es ))?"  # "for"
     r"(?: [\u2014-](?= )|是|为|為|は|는| es)? ?[:=\uff1a]? ?[\"'`]?"
     r"(?P<secret>[!#-&(-_a-~]{1,200})(?<![.,;])",
     place="prose",
@@ -187,7 +185,7 @@ _KUBERNETES, _JSON_WEB_KEY, _REDIS_WIRE = "data:", '"kty', "auth\r"
 LITERALS = {_KUBERNETES, _JSON_WEB_KEY, _REDIS_WIRE}
 LITERALS.update(literal for rule in _RULES for literal in rule.literals)
 
-# Blocks are followed for no further than a stream remembers.
+# How far a block is read. It must fit in the context that `redact_stream` keeps.
 _BLOCK = 3000
 _DATA_BLOCK = r"(?m)^( {0,8})(data|stringData):\r?$((?:\n\1 {1,8}[\w.-]{1,80}: .{1,3000}){1,64})"
 _DATA_VALUE = r"(?m): [\"']?([^\s\"']{1,3000})[\"']?\r?$"

@@ -9,7 +9,7 @@ _REACH = 600  # the longest user part
 
 # The password runs to the last "@" before the host: people forget to escape it.
 _WITH_PASSWORD = r"://[^\s:/?#\"'<>]{0,128}+:(?!\d{1,5}[/?#,])([^\s\"'`<>]{1,400}?)@(?!sha256:|[^\s/@,\"']{0,64}@)"
-# It runs on past a "/" too, if a host comes after a later "@" and none after the first.
+# A password may hold a "/" too, if no host follows its first "@" and one follows a later "@".
 _HOST = (
     r"(?:(?:[\w-]{1,63}\.){1,8}(?:[a-z]{2,24}|\d{1,3})|localhost|[\w.-]{1,63}:\d{2,5})(?![\w.-])"
 )
@@ -42,6 +42,6 @@ def _matches(pattern: str, text: str, position: int) -> Iterator[Span]:
         from hardwon_redact._engine.names import OPAQUE, PASSWORD
         from hardwon_redact._engine.values import is_secret
 
-        value = match[1].replace("/", "-") if pattern is _WITH_SLASH else match[1]  # it is no path
+        value = match[1].replace("/", "-") if pattern is _WITH_SLASH else match[1]  # not a path
         if is_secret(value, OPAQUE if pattern is _TOKEN_ONLY else PASSWORD):
             yield *match.span(1), "url-password"

@@ -1,4 +1,4 @@
-"""Decides which detectors a text needs. Each is imported only after its cheap test has hit."""
+"""Decides which detectors a text needs. Each is imported only if a cheap test says so."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -9,16 +9,16 @@ from hardwon_redact._engine.rules import Span
 from hardwon_redact._engine.view import DIGITS, LETTERS, View, byte_classes
 
 _RUN = b"x" * 16  # no token is shorter, and few words are as long
-_LONG_RUN = 36  # from here, a run with hardly a digit or a capital is worth a look too
-_FEWEST_JUMPS = 2
-_UUID = 36
+_LONG_RUN = 36  # a run this long is checked even if it has few digits or capitals
+_FEWEST_JUMPS = 2  # capitals, plus switches between a digit and a small letter
+_UUID_LENGTH = 36
 _KINDS = byte_classes({"A": LETTERS[26:], "0": DIGITS, "_": "_", "-": "-"})  # the rest: " "
-_OF_NAMES = (LETTERS[:26] + "_-").encode()
+_NAME_BYTES = (LETTERS[:26] + "_-").encode()
 _CAPITAL, _DIGIT = b"A0"
 
 _HOMES = {"users", "home"}
 
-# Modules with a function `find(view, literals)`, which gets those of its literals that are there.
+# Each detector's module, and the literals that call for it. Its `find` gets those that are present.
 # Where spans overlap, the earlier detector names the kind.
 _BY_LITERAL = {
     "private_keys": {"private key", "private-lines"},
@@ -40,7 +40,7 @@ _LITERALS = Literals(filter(str.isascii, set().union(*_BY_LITERAL.values())))
 def detect(view: View) -> list[Span]:
     """Return the spans that the built-in detectors find, which may overlap."""
     spans: list[Span] = []
-    if runs := _opaque_runs(view):
+    if runs := _token_like_runs(view):
         spans += _detector("provider_tokens")(view, runs)
     present = _LITERALS.within(view.lower)
     if not view.text.isascii():
@@ -76,24 +76,24 @@ def _detector(module: str) -> Callable[..., Iterable[Span]]:
     return find
 
 
-def _opaque_runs(view: View) -> list[tuple[int, int]]:
-    """Return the long runs of token characters, but for those that are plainly names or UUIDs."""
+def _token_like_runs(view: View) -> list[tuple[int, int]]:
+    """Return the long runs of token characters, except those that are plainly names or UUIDs."""
     runs = []
     classes = view.names
     start = classes.find(_RUN)
     while start >= 0:
         end = classes.find(b" ", start)
         run = view.ascii[start:end]
-        if run.strip(_OF_NAMES) and _is_opaque(run):
+        if run.strip(_NAME_BYTES) and _is_token_like(run):
             runs.append((start, end))
         start = classes.find(_RUN, end)
     return runs
 
 
-def _is_opaque(run: bytes) -> bool:
+def _is_token_like(run: bytes) -> bool:
     """Whether it is long, or has more capitals and digits among its letters than names do."""
     if len(run) >= _LONG_RUN:
-        return len(run) != _UUID or run[8:24:5] != b"----"  # where a UUID has its dashes
+        return len(run) != _UUID_LENGTH or run[8:24:5] != b"----"  # where a UUID has its dashes
     kinds = run.translate(_KINDS)
     capitals = kinds.count(_CAPITAL)
     if _DIGIT in kinds:

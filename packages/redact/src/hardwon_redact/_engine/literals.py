@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-# One search for each literal needs nothing compiled, which suits a process that sees a line or a
-# prompt. Once it has seen this many characters, one search for each of a few anchors repays that.
+# A short-lived process searches for each literal in turn, which needs no compiled pattern. After
+# this many characters it pays to compile a pattern for each anchor, which finds many at once.
 _WARM_UP = 20_000
-_ANCHORS = "kp=:wgu-c"  # few characters that most literals hold one of, and the rarer first
+_ANCHORS = "kp=:wgu-c"  # most literals hold one of these characters; the rarest come first
 
-_Search = tuple[re.Pattern[str], dict[int | None, list[str]]]  # with each group's literals
+_Search = tuple[re.Pattern[str], dict[int | None, list[str]]]  # a pattern, its groups' literals
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -46,10 +46,10 @@ class Literals:
 
 
 def _search(anchor: str, literals: list[str]) -> _Search:
-    """`re` is quick to find one character. What follows it is tried first, and then what led."""
+    """Match the anchor, which `re` finds quickly, then the text after it, then that before it."""
     parts = sorted((literal.partition(anchor) for literal in literals), key=lambda p: -len(p[2]))
     choices = (f"{re.escape(part[2])}(?<={re.escape(''.join(part))})()" for part in parts)
-    # A match may hide the literals with no longer a tail, if they can stand at the same place.
+    # Only one choice matches at an anchor, so its group also lists the literals that it may hide.
     by_group: dict[int | None, list[str]] = {
         group: [
             lead + anchor + rest

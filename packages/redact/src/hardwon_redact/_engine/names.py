@@ -5,25 +5,16 @@ from functools import lru_cache
 from hardwon_redact._engine.literals import word_set
 from hardwon_redact._engine.randomness import words
 
-# The senses of a name, which are also the kinds of what is found by it.
+# The kinds of secret that a name can suggest. Findings are reported under the same kinds.
 PASSWORD = "password"  # a person may have chosen the value, so it can be anything
-KEY = "key"  # the value has more than plain words in it
+KEY = "key"  # the value counts only if it is more than plain words
 OPAQUE = "credential"  # the name has harmless uses too, so only a random value counts
 
 _LONGEST = 80  # of a name; only its end matters
 
-_PASSWORD_ENDINGS = (
-    "password",
-    "passwd",
-    "passphrase",
-    "passwort",
-    "senha",
-    "wachtwoord",
-    "passcode",
-    "secret",
-    "pwd",
-)
-_GLUED_OWNERS = (
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "pwd")
+_PASSWORD_ENDINGS += ("passwort", "senha", "wachtwoord")  # German, Portuguese and Dutch
+_GLUED_OWNERS = (  # as in dbpass and rootpw
     "db user root admin require store key srcstore deststore ssh bind smtp mail ftp mysql"
 )
 _SHORT_PASSWORDS = word_set("pass pw psk masterauth passin passout") | {
@@ -35,15 +26,15 @@ _KEY_OWNERS = word_set("""
     shared session service admin bearer refresh bot unseal recovery
 """)
 _OPAQUE_WORDS = word_set("auth authorization credential credentials creds pat salt pepper jwt")
-_IDEMPOTENCY_TOKENS = ("ClientToken", "--client-token")  # as AWS spells them; not so client_token
+_IDEMPOTENCY_TOKENS = ("ClientToken", "--client-token")  # AWS's; but client_token is a secret
 _IN_QUERY = word_set("key sig signature code appid")
 
-# A word after the telling one that changes nothing: DB_PASSWORD_PROD. Digits are gone: b64 is b.
+# A last word that changes nothing: DB_PASSWORD_PROD. `words` drops digits, so b64 is listed as b.
 _QUALIFIERS = word_set("""
     prod production dev development staging stage test qa local live old new current default value
     val string str text plain raw b base hex data confirm confirmation admin root v
 """)
-# A word after the telling one that makes the value something else: TOKEN_URL.
+# A last word that makes the value something other than the secret: TOKEN_URL.
 _ATTRIBUTES = word_set("""
     commit id ids uuid name names file path dir url uri endpoint host type kind length len size
     count limit ref arn version hash digest sha checksum fingerprint header field label prefix
@@ -75,24 +66,24 @@ _HARMLESS_PASSES = word_set("""
 """)
 
 
-def sense_of(name: str, in_query: bool = False) -> str | None:
+def secret_kind(name: str, in_query: bool = False) -> str | None:
     """Return PASSWORD, KEY, OPAQUE, or None for a name that suggests no secret."""
-    return _sense_of(name[-_LONGEST:], in_query)
+    return _secret_kind(name[-_LONGEST:], in_query)
 
 
-def sense_of_members(name: str) -> str | None:
-    """The same for what a list or a mapping of this name holds, as `passwords` does."""
-    return sense_of(name) or sense_of(name[:-1] if name.endswith(("s", "S")) else "")
+def member_kind(name: str) -> str | None:
+    """Return the kind of secret that a list or a mapping of this name holds: `passwords`."""
+    return secret_kind(name) or secret_kind(name[:-1] if name.endswith(("s", "S")) else "")
 
 
 def is_attribute(name: str) -> bool:
-    """Whether a field of this name says something about a secret, as its `type` does."""
+    """Whether a field of this name only describes a secret, as `type` and `expires` do."""
     last = "".join(words(name[-_LONGEST:])[-1:])
     return last in _ATTRIBUTES or last in _DESCRIPTIONS
 
 
 @lru_cache(maxsize=2048)
-def _sense_of(name: str, in_query: bool) -> str | None:
+def _secret_kind(name: str, in_query: bool) -> str | None:
     parts = words(name)
     if not parts or name == "PASS" or parts[-3:-1] == ["public", "key"]:  # PASS is a test's result
         return None
@@ -102,15 +93,15 @@ def _sense_of(name: str, in_query: bool) -> str | None:
         return OPAQUE
     while len(parts) > 1 and parts[-1] in _QUALIFIERS:
         parts.pop()
-    if sense := _sense_of_last(parts):
-        return KEY if name.endswith("_TOKEN") else sense  # in the environment, not a lexer's
+    if kind := _kind_of_last_word(parts):
+        return KEY if name.endswith("_TOKEN") else kind  # GH_TOKEN, but not a lexer's token
     if parts[-1] in _ATTRIBUTES:
         return None
-    inner = (_sense_of_last(parts[:count]) for count in range(1, len(parts)))
-    return OPAQUE if any(sense in (PASSWORD, KEY) for sense in inner) else None
+    inner = (_kind_of_last_word(parts[:count]) for count in range(1, len(parts)))
+    return OPAQUE if any(kind in (PASSWORD, KEY) for kind in inner) else None
 
 
-def _sense_of_last(parts: list[str]) -> str | None:
+def _kind_of_last_word(parts: list[str]) -> str | None:
     *others, last = parts
     owner = others[-1] if others else ""
     if last.endswith(_PASSWORD_ENDINGS):

@@ -12,15 +12,15 @@ _NEXT_FIELD = (
     r"|,[a-z]\w{1,30}:|%26\w{1,30}%3[Dd]|&&"
 )
 _BARE = rf"(?:[^\s\"'`<>\\&;,%]{{1,{LONGEST}}}+|(?!{_NEXT_FIELD})[&;,%]){{1,128}}+"
-# As Google, Apple and WordPress show an app's password.
+# An app password in groups of four, as Google, Apple and WordPress show it.
 GROUPS = r"[A-Za-z0-9]{4}([ -])(?:(?:[A-Za-z0-9]{4}\1){4}|(?:[A-Za-z0-9]{4}\1){2})[A-Za-z0-9]{4}\b"
-_FULL_STOPS = "\u3002\uff0c"  # of scripts that put no space after them
+_FULL_STOPS = "\u3002\uff0c"  # the CJK full stop and comma, which no space follows
 
 
 def read_value(text: str, start: int, longest_bare: int = LONGEST) -> tuple[int, int, bool]:
     """Return the span of the value at a position, which may be empty, and whether it is quoted.
 
-    A quote that never closes, as in text that was cut short, is passed over.
+    A quote that never closes, as in text that was cut short, is skipped.
     """
     head = text[start : start + 10]
     unprefixed = head[1:] if head[:1] in _STRING_PREFIXES else head

@@ -1,4 +1,4 @@
-"""Tells random characters from words, and secrets from the words that stand in for them."""
+"""Tells random characters from words, and secrets from placeholders."""
 
 from functools import cache
 from itertools import pairwise
@@ -14,11 +14,11 @@ _FOLLOWERS = """
     u:abcefilmnprst v:aeio w:aehior x:cept y:pst z:e
 """
 _WORDY = 0.55  # the share of common pairs from which characters count as words
-_WORD_SHARE = 0.35  # of a name's characters; a random token has a twentieth in such words
+_WORD_SHARE = 0.35  # whole words make up this much of a name, but about 5% of a random token
 _SAMPLE = 100  # characters that are enough to judge by
 
 _FILLERS = ("xxxxx", "XXXXX", "*****", "0000000000", "EXAMPLE", "example", "REDACTED", "redacted")
-_STAND_INS = word_set("""
+_PLACEHOLDER_WORDS = word_set("""
     your yours example placeholder changeme changeit changethis change replace insert dummy fake
     sample mock todo tbd fixme here redacted removed masked hidden omitted invalid wrong xxx xxxx
     foo foobar
@@ -26,14 +26,14 @@ _STAND_INS = word_set("""
 
 
 def is_random(value: str, wordy: float = _WORDY) -> bool:
-    """Whether the letters and digits follow each other as in no word. Numbers count as words."""
+    """Whether too few of its pairs of characters are common in words. Digit pairs are ignored."""
     pairs = [a + b for a, b in pairwise(value[:_SAMPLE])]
-    telling = [pair for pair in pairs if pair.isalnum() and not pair.isdigit()]
-    return sum(map(_common_pairs().__contains__, telling)) < wordy * len(telling)
+    counted = [pair for pair in pairs if pair.isalnum() and not pair.isdigit()]
+    return sum(map(_common_pairs().__contains__, counted)) < wordy * len(counted)
 
 
 def holds_words(value: str) -> bool:
-    """Whether much of it is whole words, as in a name that its acronyms make look random."""
+    """Whether much of it is whole words, as in a name whose acronyms make it look random."""
     sample = value[:_SAMPLE]
     whole = [w for w in words(sample) if len(w) >= 3 and w[1:] in sample and _is_word(w)]
     return sum(map(len, whole)) >= _WORD_SHARE * len(sample) and is_mixed_case(sample)
@@ -67,11 +67,11 @@ def is_placeholder(value: str) -> bool:
     """Whether it says that it is not the real thing, as `your-key-here` and `xxxxxxxx` do."""
     if any(filler in value for filler in _FILLERS):
         return True
-    return not _STAND_INS.isdisjoint(words(value[:_SAMPLE])) and not is_random(value)
+    return not _PLACEHOLDER_WORDS.isdisjoint(words(value[:_SAMPLE])) and not is_random(value)
 
 
 def words(text: str) -> list[str]:
-    """Split at everything but letters, and at the humps of camelCase. Return lower-case words."""
+    """Split into lower-case words: `dbPassword_2` gives `db` and `password`."""
     if not (text.islower() or text.isupper()):
         text = "".join(
             f" {this}" if this.isupper() and (last.islower() or following.islower()) else this

@@ -1,4 +1,4 @@
-"""Runs the detectors over a text, settles their overlaps and masks what they found."""
+"""Runs the detectors over a text, merges their overlaps and masks what they found."""
 
 import re
 from collections import namedtuple
@@ -13,7 +13,7 @@ _PERSONAL_MASKS = {EMAIL: "[email]", HOME: "~"}
 
 # A mask can uncover a neighbour, by ending the word that was glued to it or by shortening its
 # line. So masked text is read until it holds nothing more. To keep the time linear, the last passes
-# mask the whole line of what they find, and if even that does not settle, every line is masked.
+# mask the whole line of what they find, and if more still turns up, every line is masked.
 _EXACT_PASSES = 4
 _LINE_PASSES = 3
 _UNSETTLED = "line"
@@ -34,7 +34,7 @@ class Finding(namedtuple("Finding", "start end kind")):
 
 
 class Redactor:
-    """A redactor with settings of its own. It keeps no state, so threads can share one.
+    """A redactor with its own settings. It keeps no state, so threads can share one.
 
     `rules` are applied beside the built-in ones. A finding is left alone if it equals a string in
     `allow`, or if a compiled pattern there matches all of it. `replacement`, `email` and `home`
@@ -101,7 +101,7 @@ class Redactor:
         return edits
 
     def _plain_homes(self, text: str) -> list[Finding]:
-        """Most texts hold nothing else, and with these masked first, one pass shows that."""
+        """Find the obvious home folders first. Most texts hold no more, and need one pass."""
         if self._rules or self._masks[HOME] is None:  # a caller's rule may be about the path
             return []
         spans = detect_plain_homes(text)
@@ -169,7 +169,7 @@ def _validated(rule: Rule) -> Rule:
 
 
 def _merge(spans: Iterable[Span]) -> list[Finding]:
-    """Join spans that overlap. The first names the kind, but a secret outranks what is personal."""
+    """Join spans that overlap. The first gives the kind, but a secret wins over personal data."""
     merged: list[Finding] = []
     for start, end, kind in sorted(spans, key=lambda span: span[0]):
         if merged and start < merged[-1].end:

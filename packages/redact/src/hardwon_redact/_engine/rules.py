@@ -1,4 +1,4 @@
-"""A pattern that is compiled only when one of its literals has been seen."""
+"""Rules: patterns that are compiled only once a text holds one of their literals."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

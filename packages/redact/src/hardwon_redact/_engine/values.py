@@ -1,4 +1,4 @@
-"""Judges whether the value of a telling name is a secret."""
+"""Judges a value whose name suggests a secret: `Otter42` is one, `${DB_PASSWORD}` is not."""
 
 from hardwon_redact._engine.literals import word_set
 from hardwon_redact._engine.names import KEY, OPAQUE, PASSWORD
@@ -14,7 +14,7 @@ from hardwon_redact._engine.randomness import (
 )
 from hardwon_redact._engine.rules import compiled
 
-# What else a value could be, going by the place where it stands.
+# The place where a value stands, and what it could be there if it is not a secret.
 DATA = "data"  # nothing else: it is quoted, or in a URL, a flag or an environment variable
 CODE = "code"  # a variable or a type
 PROSE = "prose"  # the next word of a sentence
@@ -25,17 +25,15 @@ _SHORTEST_SCRAMBLE = 10  # letters alone that can be told from a name
 _SURELY_RANDOM = 16  # letters and digits in a row; fewer can look random by accident
 _SHORTEST_PIECE = 7  # of a generated value, between its dashes
 _NUMBER_LENGTHS = (*range(16), 42)  # with their 0x: a constant, or a wallet's address
-_WORDY_GROUPS = (
-    0.75  # four short words have more common pairs than this; random letters hardly ever
-)
-_GLANCE = 100  # characters of a value that are enough to judge it by
+_WORDY_GROUPS = 0.75  # the share of common pairs from which four groups count as words
+_SAMPLE = 100  # characters of a value that are enough to judge it by
 _MARKS_TO_SPACES = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
-_OF_RESOURCES = "abcdefghijklmnopqrstuvwxyz0123456789-_./:"
+_RESOURCE_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-_./:"
 _SYMBOLS = "!@#$%^&"  # that people put into passwords, and not into names
 
 # Anywhere in a value, these show that it is filled in later, shortened, an address or a pattern.
 _TEMPLATE_MARKS = ("${", "$(", "{{", "#{", "%{", "<%")
-_ELISIONS = ("...", "\u2026", "***", "\u2022", "://")
+_SHORTENED_OR_URL = ("...", "\u2026", "***", "\u2022", "://")
 _PATTERN_MARKS = ("[A-Z", "[a-z", "[0-9", "[^", "(?:", "\\w", "\\d", "[email]", "XYZabc", "xyzABC")
 _MARKUP = ("&lt;", "&#x3C;", "&rdquo")
 _STAND_IN = (
@@ -51,7 +49,7 @@ _STAND_IN = (
 )
 _CALL = r"[&*!(]{0,3}([A-Za-z_$][\w$]{0,60})(?:(?:\??\.|::|->)\w{1,60}){0,8}!?[(\[]"
 _MEMBER = r"[&*!]?[A-Za-z_$][\w$]{0,40}(?:(?:[?!]?\.|::)[A-Za-z_$][\w$]{0,40}){1,8}!?"
-_TERM = (
+_JARGON = (
     r"(?i:sha|md|base|utf|aes|rsa|argon|bcrypt|pbkdf|pkcs|rfc|oauth|ed|[her]s|u?int|float|bytes|python"
     r"|ipv|line|step|[xvuif])-?\d{1,5}(?:[a-z]{1,2}|Array|[._-][\w.-]{1,16})?"  # base64-encoded
     r"|\d[\d.,:+-]{0,18}(?:-[a-z-]{1,16}|[A-Za-z%]{1,4})?"  # 3600s, 8-character
@@ -64,8 +62,8 @@ _WEAK_STEMS = word_set("""
     password passwd pass secret mypassword mysecret mypass testpass testpassword newpassword test
     testing demo dev admin root guest user postgres mysql redis abc
 """)
-_BOASTS = ("supersecret", "topsecret", "verysecret")
-# Words of which stand-ins, well-known defaults, types and messages are made.
+_WEAK_PHRASES = ("supersecret", "topsecret", "verysecret")
+# Words that make up placeholders, well-known defaults, types and messages.
 _ORDINARY = _SECRET_WORDS | word_set("""
     passwords passphrase secrets api apikey auth access private credential credentials mypassword
     mysecret mypass testpass testpassword newpassword my the a an some any no not new old current
@@ -85,20 +83,20 @@ _TECHNICAL = word_set("""
 """)
 
 
-def is_secret(value: str, sense: str, place: str = DATA) -> bool:
-    """Whether a value is a secret, given the sense of its name and the place where it stands."""
-    value = value[:_GLANCE]
-    if len(value) < SHORTEST[sense]:
+def is_secret(value: str, kind: str, place: str = DATA) -> bool:
+    """Whether a value is a secret, given the kind that its name suggests and its place."""
+    value = value[:_SAMPLE]
+    if len(value) < SHORTEST[kind]:
         return False
-    if sense != OPAQUE and is_grouped(value):
+    if kind != OPAQUE and is_grouped(value):
         return True
     if value.split() != [value]:
-        is_plausible = sense == PASSWORD and place == DATA and _is_passphrase(value)
-    elif sense == PASSWORD:
+        is_plausible = kind == PASSWORD and place == DATA and _is_passphrase(value)
+    elif kind == PASSWORD:
         is_plausible = _is_password(value, place)
     else:
         is_plausible = _is_generated(value) or (
-            sense == KEY and place != PROSE and (_is_key(value) or _is_weak(value, place))
+            kind == KEY and place != PROSE and (_is_key(value) or _is_weak(value, place))
         )
     return is_plausible and (place == DATA or not _is_code(value)) and not _is_stand_in(value)
 
@@ -113,9 +111,9 @@ def is_grouped(value: str) -> bool:
 
 
 def is_resource_name(value: str) -> bool:
-    """Whether it is like `db-creds-2`: what a secret is called in the place that keeps it."""
+    """Whether it is like `db-creds-2`: the name of a secret in a vault or a cluster."""
     pieces = [piece.rstrip("0123456789") for piece in value.translate(_MARKS_TO_SPACES).split()]
-    is_joined = len(pieces) > 1 and not value.strip(_OF_RESOURCES)
+    is_joined = len(pieces) > 1 and not value.strip(_RESOURCE_CHARACTERS)
     return is_joined and not _TECHNICAL.isdisjoint(pieces) and not _is_generated(value)
 
 
@@ -123,20 +121,20 @@ def _is_password(value: str, place: str) -> bool:
     parts = words(value)
     if not parts:
         is_number = value.isdigit() and len(value) > 5 and value not in "1234567890"
-        return is_number and (place == DATA or len(set(value)) > 4)  # and not a round one
+        return is_number and (place == DATA or len(set(value)) > 4)  # so not 1000000
     if len(value) >= _SURELY_RANDOM and not value.isidentifier() and _is_generated(value):
         return True
-    is_dressed_up = has_digit(value) or any(symbol in value[1:] for symbol in _SYMBOLS)
+    is_complex = has_digit(value) or any(symbol in value[1:] for symbol in _SYMBOLS)
     if _is_weak(value, place):
         return True
-    if _ORDINARY.issuperset(parts) and not (is_dressed_up and is_mixed_case(value)):
+    if _ORDINARY.issuperset(parts) and not (is_complex and is_mixed_case(value)):
         return False
     if place == DATA:
-        return is_dressed_up or (value.isascii() and _SECRET_WORDS.isdisjoint(parts))
+        return is_complex or (value.isascii() and _SECRET_WORDS.isdisjoint(parts))
     if len(value) < _SHORTEST_UNQUOTED:
         return False
-    if is_dressed_up:
-        return not compiled(_TERM).fullmatch(value) and not (place != CODE and _is_address(value))
+    if is_complex:
+        return not compiled(_JARGON).fullmatch(value) and not (place != CODE and _is_address(value))
     is_wordlist = len(parts) >= 3 and value == "-".join(parts) and _ORDINARY.isdisjoint(parts)
     return (is_wordlist and place == CODE) or _is_scrambled(value)
 
@@ -145,8 +143,8 @@ def _is_weak(value: str, place: str) -> bool:
     """Whether it is like `admin123` or `supersecret`, which are in real use."""
     stem = value.rstrip(_SYMBOLS).rstrip("0123456789")
     if stem.isalpha() and len(value) - len(stem) >= (1 if place == DATA else 2):
-        return stem.lower() in _WEAK_STEMS or stem.lower() in _BOASTS
-    return place == DATA and any(boast in "".join(words(value)) for boast in _BOASTS)
+        return stem.lower() in _WEAK_STEMS or stem.lower() in _WEAK_PHRASES
+    return place == DATA and any(phrase in "".join(words(value)) for phrase in _WEAK_PHRASES)
 
 
 def _is_address(value: str) -> bool:
@@ -195,7 +193,7 @@ def _is_key(value: str) -> bool:
         and not _ORDINARY.issuperset(parts)
         and ("test" not in parts or parts[0] == "sk" or is_random(value))
         and not (is_resource_name(value) and (len(value) < _SURELY_RANDOM or "/" in value))
-        and not compiled(_TERM).fullmatch(value)
+        and not compiled(_JARGON).fullmatch(value)
     )
 
 
@@ -217,7 +215,7 @@ def _is_code(value: str) -> bool:
     return is_snake_case or (not is_numbered and not _SECRET_WORDS.isdisjoint(words(name)))
 
 
-def _is_jumble(value: str) -> bool:
+def _is_from_password_manager(value: str) -> bool:
     """Whether a password manager made it, so that any bracket or `$` is there by chance."""
     if len(value) < SHORTEST[OPAQUE] or not is_mixed_case(value) or value[-1] in "})]>":
         return False
@@ -226,11 +224,11 @@ def _is_jumble(value: str) -> bool:
 
 
 def _is_stand_in(value: str) -> bool:
-    if any(mark in value for mark in _ELISIONS + _PATTERN_MARKS + _MARKUP):
+    if any(mark in value for mark in _SHORTENED_OR_URL + _PATTERN_MARKS + _MARKUP):
         return True
     if is_placeholder(value) or len(set(value)) < 3 or value in "0123456789abcdef":
         return True
-    if value.isalnum() or _is_jumble(value):
+    if value.isalnum() or _is_from_password_manager(value):
         return value[:2].lower() == "0x" and is_hex(value[2:6]) and len(value) in _NUMBER_LENGTHS
     if any(mark in value for mark in _TEMPLATE_MARKS) or compiled(_STAND_IN).fullmatch(value):
         return True

@@ -1,4 +1,4 @@
-"""Text as a person would read it, and the way back to the text as it was given."""
+"""Removes colour codes and escapes from a text, and maps positions back to the original."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,7 +14,7 @@ COLOUR = rf"\x1b{_CONTROL}"
 _ESCAPE = rf"\\\\{{0,3}}+(?:(?:u001[bB]|x1[bB]|033|e){_CONTROL}|(/)|u00([2-7][0-9a-fA-F]))"
 _ENTITIES = {"&quot;": '"', "&#34;": '"', "&#39;": "'", "&#x27;": "'", "&amp;": "&"}
 
-# Escaped white space is common, so it is replaced by as many characters, which moves nothing.
+# Escaped white space is common. Each replacement has the same length, so no position shifts.
 _TWICE_ESCAPED = {"\\\\n": "\r\r\n", "\\\\r": "\r\r\r", "\\\\t": "  \t"}
 _ESCAPED = {"\\n": "\r\n", "\\r": "\r\r", "\\t": " \t"}
 
@@ -42,7 +42,7 @@ class Rewrite:
 
     def _source(self, position: int) -> tuple[int, int]:
         """Return the span that one character came from."""
-        from bisect import bisect_right  # a library to load, which few texts need
+        from bisect import bisect_right  # slow to import, and few texts need it
 
         index = bisect_right(self._starts, position) - 1
         if index >= 0:
@@ -55,7 +55,7 @@ class Rewrite:
 
 
 class View:
-    """Text without colour codes and escapes, which would hide a token or part it from its name.
+    """Text without colour codes and escapes, which would hide a token or separate it from its name.
 
     `text`, `ascii` and `lower` have the same length; the last two show other scripts as "?".
     `escaped` is `text` with its escaped white space still in place, as Windows paths need it.
@@ -69,9 +69,8 @@ class View:
         self._rewrite = Rewrite(source, noise) if noise else None
         self.escaped = text = self._rewrite.text if self._rewrite else source
         if "\\" in text:
-            for escape, space in (
-                _TWICE_ESCAPED | _ESCAPED if "\\\\" in text else _ESCAPED
-            ).items():
+            escapes = _TWICE_ESCAPED | _ESCAPED if "\\\\" in text else _ESCAPED
+            for escape, space in escapes.items():
                 text = text.replace(escape, space)
         self.text = text
         self.ascii = text.encode("ascii", "replace")
