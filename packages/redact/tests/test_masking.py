@@ -289,6 +289,13 @@ def test_importing_loads_nothing_else():
     assert run_python(program) == ["hardwon_redact"]
 
 
+@pytest.mark.parametrize("folder", ["_engine", "_detectors", "_adapters"])
+def test_importing_a_subpackage_loads_nothing_else(folder):
+    name = f"hardwon_redact.{folder}"
+    program = f"import sys; a = set(sys.modules); import {name}; print(*set(sys.modules) - a)"
+    assert set(run_python(program)) == {"hardwon_redact", name}
+
+
 def test_plain_text_compiles_nothing_and_a_secret_loads_nothing_heavy(token):
     compiled, *modules = run_python(f"""
 import re, sys

@@ -12,8 +12,10 @@ OPAQUE = "credential"  # the name has harmless uses too, so only a random value 
 
 _LONGEST = 80  # of a name; only its end matters
 
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "pwd")
-_PASSWORD_ENDINGS += ("passwort", "senha", "wachtwoord")  # German, Portuguese and Dutch
+_PASSWORD_ENDINGS = (
+    *("password", "passwd", "passphrase", "passcode", "secret", "pwd"),
+    *("passwort", "senha", "wachtwoord"),  # German, Portuguese and Dutch
+)
 _GLUED_OWNERS = (  # as in dbpass and rootpw
     "db user root admin require store key srcstore deststore ssh bind smtp mail ftp mysql"
 )
