@@ -1,6 +1,7 @@
 """Keeps every test away from the real home folder and from the real agents' files."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -28,17 +29,18 @@ def isolate(patch, home):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _session_home(tmp_path_factory):
-    """Covers the fixtures that outlive one test."""
+def homes(tmp_path_factory):
+    """The folder of all homes. Fixtures that outlive one test get a home too."""
+    folder = tmp_path_factory.mktemp("homes").resolve()
     with pytest.MonkeyPatch.context() as patch:
-        isolate(patch, tmp_path_factory.mktemp("home"))
-        yield
+        isolate(patch, Path(tempfile.mkdtemp(dir=folder)))
+        yield folder
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """An empty home folder. The test starts in it, so that none runs inside this checkout."""
-    folder = tmp_path_factory.mktemp("home").resolve()
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=homes))  # `mktemp` lists all earlier ones
     isolate(monkeypatch, folder)
     monkeypatch.chdir(folder)
     return folder

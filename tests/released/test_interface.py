@@ -93,6 +93,6 @@ def test_mcp_tools_and_json_keys(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", only_hardwon_and_git(tmp_path / "bin"))
     scene = Scene()
     scene.store()
-    assert gone("mcp_tools", interface.mcp_tools(os.environ)) == []
+    tools = interface.mcp_tools(os.environ)
     scene.use()
-    assert gone("json_keys", interface.json_keys(scene.printed)) == []
+    assert gone("mcp_tools", tools) + gone("json_keys", interface.json_keys(scene.printed)) == []
