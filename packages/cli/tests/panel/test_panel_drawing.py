@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon_cli.panel import charts
-from hardwon_cli.panel.diffs import Line, file_diffs
+from hardwon_cli.panel.diffs import DiffLine, file_diffs
 from hardwon_cli.panel.rendering import prose, signed
 from hardwon_reflect.changes import Change, Plan
 from hardwon_transcripts.usage import Usage
@@ -42,9 +42,9 @@ def test_a_diff_numbers_its_lines_and_puts_the_users_file_first(tmp_path):
     target = Change(tmp_path / "AGENTS.md", "".join(old).encode(), "".join(new).encode())
     theirs, ours = file_diffs(Plan("add", (lesson, target)), tmp_path)
     assert (theirs.name, ours.kind) == ("AGENTS.md", "created")
-    assert theirs.lines[:2] == [Line("removed", "-- a/list", 1), Line("same", "2", 1)]
-    assert Line("gap") in theirs.lines
-    assert theirs.lines[-1] == Line("added", "@@ -1 +1 @@", 19)
+    assert theirs.lines[:2] == [DiffLine("removed", "-- a/list", 1), DiffLine("same", "2", 1)]
+    assert DiffLine("gap") in theirs.lines
+    assert theirs.lines[-1] == DiffLine("added", "@@ -1 +1 @@", 19)
 
 
 @given(st.lists(st.floats(-1e12, 1e12)))
