@@ -22,6 +22,10 @@ from hardwon_cli import projects
 from hardwon_cli.live import storage
 from hardwon_cli.live.engine import Engine
 from hardwon_graph import summary
+from hardwon_reflect.guards import consent
+from hardwon_reflect.guards.shapes import SHAPES
+from hardwon_reflect.guards.triggers import Trigger
+from hardwon_reflect.lessons import Lesson, render
 from hardwon_transcripts import calls
 from hardwon_transcripts.events import Event, HookEvent, Marker, Prompt, ToolCall
 from scratch import HARDWON, measure, scratch_home
@@ -29,6 +33,7 @@ from scratch import HARDWON, measure, scratch_home
 TOOL, TURN, UNAPPROVED = 3.5, 6.0, 2.5
 MAX_BYTES_PER_CALL = 1000
 LONG_SESSION, LONG_TASK_CALLS = "long", 1000
+GUARDS, GUARDED = 100, "100 guards:"
 HUGE_BYTES, HUGE_SECONDS = 50_000_000, 2.0
 
 VERBS = ["Fix", "Add", "Refactor", "Update", "Remove", "Speed up"]
@@ -142,6 +147,8 @@ def hooks(project: Project, session: str) -> Iterator[tuple[str, float, str, dic
         ("stop", TURN, event("Stop")),
     ):
         yield label, budget, "claude-code", payload
+    for label, command in (("passes", test), ("stops", {"command": f"{project.words[10]} -v"})):
+        yield f"{GUARDED} {label}", TOOL, "claude-code", tool("PreToolUse", "Bash", label, command)
     late = tool(end, "Bash", session, test, tool_response={"stdout": PASSED})
     yield "test in a long task", TOOL, "claude-code", late | {"session_id": LONG_SESSION}
     yield "Codex test", TOOL, "codex", tool(end, "Bash", "5", test, tool_response=PASSED)
@@ -168,6 +175,20 @@ def huge_payloads(project: Project) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "command", common | test | {"tool_input": {"command": text}, "tool_use_id": "4"}
 
 
+def guard(project: Project) -> dict[Path, bytes]:
+    """Lessons with guards, and the consent to them, for the hooks that are measured with those."""
+    shapes = [Trigger(shape=name) for name in SHAPES if name != "some-tests"]
+    words = project.words[10 : 10 + GUARDS - len(shapes)]
+    files, given = {}, {}
+    for number, trigger in enumerate([*map(Trigger, words), *shapes]):
+        name, rule = f"guard-{number}", "Do it the other way."
+        lesson = Lesson(id=name, title=name, rule=rule, target="AGENTS.md", guard=(trigger,))
+        files[project.folder / f".hardwon/lessons/{name}.md"] = render(lesson)
+        given[name] = consent.Consent(rule, (trigger,))
+    path = Path(projects.graph_path(str(project.folder))).with_name(consent.FILE)
+    return files | {path: consent.consent_file(given) or b""}
+
+
 def hook_cost(agent: str, payload: object) -> float:
     return measure([HARDWON, "hook", agent], stdin=json.dumps(payload).encode()).cpu
 
@@ -181,11 +202,16 @@ def main() -> None:
     with scratch_home() as home:
         project = Project(home / "app")
         size = fill(project, options.experiences)
-        ratios, budgets = defaultdict(list), {}
+        ratios, budgets, guards = defaultdict(list), {}, guard(project)
         for number in range(options.rounds + 1):
             for label, budget, agent, payload in hooks(project, f"round {number}"):
+                files = guards if label.startswith(GUARDED) else {}
+                for path, content in files.items():
+                    path.write_bytes(content)
                 base = measure([sys.executable, "-c", "pass"]).cpu
                 ratios[label].append(hook_cost(agent, payload) / base)
+                for path in files:
+                    path.unlink()
                 budgets[label] = budget
         # The first round compiles the modules and lists the project's files.
         results += [(label, median(ratios[label][1:]), "x", budgets[label]) for label in ratios]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon_testkit.repositories import commit, git, new_repository
-from hardwon_testkit.transcripts import Claude
+from repositories import commit, git, new_repository
+from transcripts import Claude
 
 pytestmark = pytest.mark.installs
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon_testkit.repositories import commit
+from repositories import commit
 from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode
 
 pytestmark = pytest.mark.live
@@ -35,3 +35,24 @@ def test_a_past_mistake_is_drafted_accepted_and_answered_with_its_fix(past, pres
     requests = present.play("Send the accountant the June figures", *calls)
 
     assert [request.count(draft["rule"]) for request in requests] == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("agent", [ClaudeCode, Codex, CodexCodeMode, OpenCode])
+def test_a_guard_stops_the_mistake_once_and_gives_way_to_insisting(agent, machine):
+    agent, rule = agent(machine), "Make folders with `install -d`."
+    commit(machine.project, "Add the export", SCRIPT)
+    agent.install()
+    own = ("--title", "Folders", "--rule", rule, "--guard-on", "mkdir")
+    machine.hardwon("reflect", "lesson", "add", *own)
+    commands = ("mkdir stopped", "install -d corrected", "mkdir insisted", "mkdir insisted")
+
+    requests = agent.play("Make the folders for the June figures", *map(agent.shell, commands))
+
+    assert [rule in request for request in requests] == [False, True, True, True, True]
+    assert "same command again" in requests[1]
+    made = [(machine.project / name).exists() for name in ("stopped", "corrected", "insisted")]
+    assert made == [False, True, True]
+    [lesson] = machine.report("reflect", "lessons")["lessons"]
+    assert [lesson["guard"][key] for key in ("stops", "corrected", "overruled")] == [2, 1, 1]
+    report = machine.report("reflect")
+    assert (report["ranked"], report["drafts"]) == ([], [])

@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon_reflect.analysis import analyze
-from hardwon_testkit.transcripts import Claude, read_all
+from transcripts import Claude, read_all
 
 
 def drafts(*conversations):

@@ -4,8 +4,8 @@ import json
 
 from command_line import hardwon
 from hardwon_cli.lookback.reading import Scope
-from hardwon_testkit.repositories import new_repository
 from panels import PYTHON, Visitor, accept, draft_id, running, write_session, write_struggles
+from repositories import new_repository
 
 
 def test_a_review_writes_nothing_and_apply_writes_the_edited_rule(visitor, found, project):
@@ -76,6 +76,16 @@ def test_an_old_page_cannot_judge_another_lesson(visitor, found):
     page = visitor.post("verdict", lesson=lesson[:-2], verdict="helped")
     assert "There is no lesson" in page.text
     assert 'aria-pressed="true"' not in page.html
+
+
+def test_a_guard_is_switched_on_only_as_the_page_showed_it(visitor, found, project):
+    page = accept(visitor, draft_id(found, "python3"))
+    switch = {"lesson": page.field("lesson"), "shown": page.field("shown")}
+    assert "The guard is on: it stops" in visitor.post("guard", state="on", **switch).text
+    assert "The guard is off" in visitor.post("guard", state="off", **switch).text
+    file = project / f".hardwon/lessons/{switch['lesson']}.md"
+    file.write_bytes(file.read_bytes().replace(b'"command": "python"', b'"command": "git"'))
+    assert "changed since it was shown" in visitor.post("guard", state="on", **switch).text
 
 
 def test_undo_takes_back_only_the_change_that_it_showed(visitor, found):

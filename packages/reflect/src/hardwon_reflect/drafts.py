@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
+from hardwon_reflect._drafting.backtest import guard_for
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import Instructions
@@ -75,7 +76,8 @@ class Drafter:
         self._notes[session.project] = notes
         for kind, sightings in found.items():
             notes.sightings[kind] += sightings
-        notes.history.add(session, digest.worked)
+        sighted = {sighting.call for sighting in found["command"]}
+        notes.history.add(session, digest.worked, [c for c in digest.commands if c.id in sighted])
         notes.history.errors.update(failure.signature for failure in digest.failures)
         notes.footprints.append(footprint_of(digest, found))
         notes.folders.add(session.cwd)
@@ -111,6 +113,7 @@ class Drafter:
         ready = problem.ready and not written_in
         failed = {(s.session, s.call) for s in sightings if s.call and ready} - counted
         counted |= failed
+        histories = [self._notes[project].history for project in projects]
         often = f"{times(len(sightings))} in {count(len(sessions), 'session')}"
         usual = "Tell the agent." if problem.rule else "No fix was seen. Write down what works."
         return Draft(
@@ -137,6 +140,7 @@ class Drafter:
             examples=_examples(sightings),
             mistake=mistake,
             before=tally(mistake, seen),
+            guard=guard_for(problem, histories) if problem.rule and kind == "command" else None,
         )
 
     def _keys(self, found: Found) -> tuple[str, ...]:

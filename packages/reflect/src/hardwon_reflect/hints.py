@@ -8,6 +8,10 @@ from hardwon_reflect._lessonfile.folder import MAX_LESSON_BYTES, lesson_files
 
 if TYPE_CHECKING:
     from hardwon_reflect._lessonfile.index import LessonIndex
+    from hardwon_reflect._lessonfile.layout import Layout
+    from hardwon_reflect.guards.triggers import Trigger
+
+_Fields = dict[str, object]
 
 CACHE = os.path.join("cache", "lessons")  # where the indexes lie in hardwon's home folder
 
@@ -22,10 +26,11 @@ class Hint(NamedTuple):
     project: str  # of a lesson in the home folder: the project that it is about, if only one
 
 
-def read_hints(folder: str, signature: str = "", cache: str = "") -> list[Hint]:
+def read_hints(folder: str, signature: str = "", cache: str = "", command: str = "") -> list[Hint]:
     """The lessons in `folder` that give a rule for a failed command. Never raises.
 
     With a `signature`, only those for that error. That is much quicker, as few need be parsed.
+    With the `command` that failed, only those that are about such a command.
     With a `cache` folder, an index is kept there, and only changed files are parsed.
     """
     try:
@@ -45,9 +50,28 @@ def read_hints(folder: str, signature: str = "", cache: str = "") -> list[Hint]:
     from hardwon_reflect._lessonfile.index import LessonIndex
 
     index = LessonIndex(folder, cache)
-    hints = [hint for name in contents if (hint := _parse(name, contents[name], index))]
+    opened = {name: _open(name, content, index) for name, content in contents.items()}
     index.save(names)
-    return [h for h in hints if (signature in h.signatures if signature else h.signatures)]
+    hints = (_hint(name, *found, signature, command) for name, found in opened.items() if found)
+    return list(filter(None, hints))
+
+
+def read_guard(
+    folder: str, lesson_id: str, cache: str = ""
+) -> "tuple[str, tuple[Trigger, ...], str] | None":
+    """A lesson's rule, its guard's triggers and its project. None if it has no usable guard."""
+    from hardwon_reflect._lessonfile.index import LessonIndex
+    from hardwon_reflect.guards.triggers import read_triggers
+
+    name, index = f"{lesson_id}.md", LessonIndex(folder, cache)
+    if not (found := _open(name, _read(os.path.join(folder, name)), index)):
+        return None
+    index.save()
+    layout, fields = found
+    try:
+        return layout.rule, read_triggers(fields.get("guard")), str(fields.get("project", ""))
+    except ValueError:
+        return None
 
 
 def _read(path: str) -> bytes:
@@ -60,21 +84,37 @@ def _read(path: str) -> bytes:
         return b""
 
 
-def _parse(name: str, content: bytes, index: "LessonIndex") -> Hint | None:
-    from hardwon_reflect._lessonfile.layout import ID, VERSION, Layout, flaw_in, plain_verdict
+def _open(name: str, content: bytes, index: "LessonIndex") -> "tuple[Layout, _Fields] | None":
+    """None for a lesson that is broken, or of a later version."""
+    from hardwon_reflect._lessonfile.layout import ID, VERSION, Layout, flaw_in
 
     try:
         layout = Layout(content)
         fields = index.fields(name, layout)
-        if int(str(fields.get("version", VERSION))) > VERSION:
-            return None
+        is_newer = int(str(fields.get("version", VERSION))) > VERSION
     except ValueError:
         return None
-    verdict, keys = plain_verdict(str(fields.get("verdict", ""))), fields.get("keys")
+    is_whole = layout.rule and fields.get("target") and re.fullmatch(ID, name)
+    return (layout, fields) if is_whole and not (is_newer or flaw_in(layout.rule)) else None
+
+
+def _hint(name: str, layout: "Layout", fields: _Fields, error: str, command: str) -> Hint | None:
+    from hardwon_reflect._lessonfile.layout import plain_verdict
+
+    verdict, signatures = plain_verdict(str(fields.get("verdict", ""))), _texts(fields, "keys")
     if fields.get("kind") != "command" or verdict not in ("helped", "not-helped", "unknown"):
         return None
-    lesson_id, rule = name[: -len(".md")], layout.rule
-    if not (rule and fields.get("target") and re.fullmatch(ID, lesson_id)) or flaw_in(rule):
+    if not (error in signatures if error else signatures):
         return None
-    signatures = tuple(map(str, keys)) if isinstance(keys, list) else ()
-    return Hint(lesson_id, rule, verdict, signatures, str(fields.get("project", "")))
+    if command:
+        from hardwon_reflect._lessonfile.relevance import is_about
+
+        if not is_about(layout, _texts(fields, "programs"), error, command):
+            return None
+    project = str(fields.get("project", ""))
+    return Hint(name[: -len(".md")], layout.rule, verdict, tuple(signatures), project)
+
+
+def _texts(fields: _Fields, key: str) -> list[str]:
+    items = fields.get(key)
+    return list(map(str, items)) if isinstance(items, list) else []

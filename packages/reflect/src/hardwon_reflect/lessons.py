@@ -28,7 +28,8 @@ from hardwon_reflect._lessonfile.layout import (
 )
 from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
-from hardwon_reflect.records import Example, Mistake, Record, Tally
+from hardwon_reflect.guards.triggers import Trigger, described, read_triggers
+from hardwon_reflect.records import Example, Mistake, Record, Tally, Triggers
 from hardwon_reflect.text import line_end
 
 Verdict = Literal["helped", "not-helped", "unknown"]
@@ -59,6 +60,8 @@ class Lesson(Record):
     aliases: tuple[str, ...] = ()  # the ids that its draft would have on other evidence
     mistake: Mistake | None = None
     before: Tally | None = None
+    guard: Triggers = ()  # it stops nothing until a user switches it on
+    guard_fault: str = ""  # why the file's `guard` cannot be used
 
     @field_validator("saved", "applied")
     @classmethod
@@ -135,6 +138,7 @@ def parse(lesson_id: str, content: bytes) -> Lesson:
         "rule": layout.rule,
         "verdict": plain_verdict(str(fields.get("verdict", ""))),
         "mistake": mistake or None,
+        **_guard(fields.get("guard", ())),
     }
     try:
         return Lesson.model_validate(fields)
@@ -142,6 +146,16 @@ def parse(lesson_id: str, content: bytes) -> Lesson:
         first = error.errors()[0]
         place = [f"{part}: " for part in first["loc"] if part != "mistake"]
         raise BrokenLesson("".join(place) + first["msg"].removeprefix("Value error, ")) from None
+
+
+def _guard(items: object) -> dict[str, object]:
+    """A faulty guard does not break its lesson: `guard` may be a field of the user's own."""
+    try:
+        triggers = read_triggers(items)
+    except ValueError as error:
+        return {"guard": (), "guard_fault": str(error)}
+    fault = fault_in(described(triggers))
+    return {"guard": () if fault else triggers, "guard_fault": fault and f"it {fault}"}
 
 
 def fault_in(text: str) -> str:
@@ -157,6 +171,7 @@ def render(lesson: Lesson, examples: Sequence[Example] = ()) -> bytes:
         **lesson.model_dump(include=_PLAIN_FIELDS),
         **(lesson.mistake.model_dump() if lesson.mistake else {}),
         "before": lesson.before,
+        "guard": lesson.guard,
     }
     front = "".join(f"{key}:{_yaml(value)}\n" for key, value in fields.items() if value)
     quoted = examples if kind and kind not in _UNQUOTED_KINDS else ()
@@ -174,7 +189,7 @@ def render(lesson: Lesson, examples: Sequence[Example] = ()) -> bytes:
     return re.sub(HIDDEN, "\ufffd", "\n\n".join(filter(None, parts)) + "\n").encode()
 
 
-def revise(content: bytes, fields: Mapping[str, str | datetime], rule: str | None = None) -> bytes:
+def revise(content: bytes, fields: Mapping[str, object], rule: str | None = None) -> bytes:
     """A lesson file with some fields, or its rule, replaced. The rest stays as people left it."""
     layout = Layout(content)
     lines, end = list(layout.lines), line_end("".join(layout.lines))
@@ -186,13 +201,15 @@ def revise(content: bytes, fields: Mapping[str, str | datetime], rule: str | Non
         lines[where] = [above, _paragraph(rule), end, below]
     front = "".join(lines[layout.front])
     for key, value in fields.items():
-        front = with_field(front, key, _yaml(value), end)
+        front = with_field(front, key, _yaml(value).replace("\n", end), end)
     lines[layout.front] = [front]
     return "".join(lines).encode(layout.encoding)
 
 
 def _yaml(value: object) -> str:
     """What follows a key's colon. It is never folded, so that a diff shows whole values."""
+    if isinstance(value, Trigger):
+        return f" {json.dumps(value.fields)}"
     if isinstance(value, tuple):
         return "".join(f"\n  -{_yaml(item)}" for item in value)
     if isinstance(value, Tally):

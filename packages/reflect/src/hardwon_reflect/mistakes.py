@@ -1,6 +1,6 @@
 """Recognises a lesson's mistake in other sessions, to count how often it is still made."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hardwon_reflect._drafting.digest import Digest
@@ -43,7 +43,7 @@ def footprint_of(digest: Digest, found: Mapping[DraftKind, list[Sighting[Any]]])
     commands = "\n".join([call.command for call in digest.commands])
     used |= {name for name, sign in _AWKWARD_PATHS.items() if sign in commands}
     used |= {"edit"} if any(map(is_edit, digest.calls)) else set()
-    made: set[tuple[DraftKind, str]] = set()
+    made: set[tuple[DraftKind, str]] = {("command", stop_mark(name)) for name in digest.stopped_by}
     for name, kind in kinds().items():
         made.update((name, key) for key in kind.recognise(digest))
         made.update((name, mark(name, seen)) for seen in {s.name for s in found[name]})
@@ -52,12 +52,20 @@ def footprint_of(digest: Digest, found: Mapping[DraftKind, list[Sighting[Any]]])
     )
 
 
-def tally(mistake: Mistake, footprints: Iterable[Footprint]) -> Tally:
-    """Of the sessions that had the chance to make the mistake, how many made it."""
+def stop_mark(lesson: str) -> str:
+    """In a footprint, it says that this lesson's guard stopped a call."""
+    return f"stopped:{lesson}"
+
+
+def tally(mistake: Mistake, footprints: Iterable[Footprint], stopped: Container[str] = ()) -> Tally:
+    """Of the sessions that had the chance to make the mistake, how many made it.
+
+    In the `stopped` sessions a guard got there first. They count, as the agent did try.
+    """
     marks = {(mistake.kind, key) for key in mistake.keys or ("",)}
     hits = chances = 0
     for seen in footprints:
-        hit = not marks.isdisjoint(seen.made)
+        hit = not marks.isdisjoint(seen.made) or seen.session in stopped
         # Without a program to go by, any session that did some work had the chance.
         chance = not seen.used.isdisjoint(mistake.programs) if mistake.programs else bool(seen.used)
         hits += hit

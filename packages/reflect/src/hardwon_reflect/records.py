@@ -1,9 +1,18 @@
 """Drafts and their evidence, as stored in `latest.json`. All text in them is redacted."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    computed_field,
+    model_validator,
+)
 
+from hardwon_reflect.guards.triggers import Trigger, described, read_triggers
+from hardwon_reflect.phrases import count
 from hardwon_transcripts.agents import registry
 
 DraftKind = Literal[
@@ -43,6 +52,29 @@ class Tally(Record):
     chances: int
 
 
+Triggers = Annotated[
+    tuple[Trigger, ...],
+    PlainValidator(read_triggers),
+    PlainSerializer(lambda triggers: [trigger.fields for trigger in triggers]),
+]
+
+
+class Guard(Record):
+    """What could stop a draft's mistake, and what that would have done in the period read."""
+
+    triggers: Triggers
+    failed: int  # commands that it would have stopped, and that failed
+    worked: int  # those that it would have stopped although they worked
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        return (
+            f"A guard on {described(self.triggers)} would have stopped "
+            f"{count(self.failed, 'failed command')}, and {self.worked or 'none'} that worked."
+        )
+
+
 class Example(Record):
     """One occurrence of a problem."""
 
@@ -79,6 +111,7 @@ class Draft(Record):
     examples: tuple[Example, ...] = ()
     mistake: Mistake
     before: Tally  # in the period that was read
+    guard: Guard | None = None  # if the call alone shows the mistake
 
     @model_validator(mode="before")
     @classmethod

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from hardwon_reflect._lessonfile.layout import unwrapped
 from hardwon_reflect.changes import Change, Plan, read_file, shown
 from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.guards.triggers import Trigger
 from hardwon_reflect.lessons import (
     BrokenLesson,
     Lesson,
@@ -52,7 +53,9 @@ def from_draft(draft: Draft) -> Lesson:
     """The lesson that a draft proposes. It gets its id when it is saved."""
     taken = {"title", "happened", "change", "rule", "target", "aliases", "mistake", "before"}
     seen_in = () if draft.project else draft.projects
-    return Lesson(id="", draft=draft.id, seen_in=seen_in, **draft.model_dump(include=taken))
+    guard = draft.guard.triggers if draft.guard else ()
+    fields = draft.model_dump(include=taken)
+    return Lesson(id="", draft=draft.id, seen_in=seen_in, guard=guard, **fields)
 
 
 def save(
@@ -87,8 +90,9 @@ def amend(
     rule: str | None = None,
     target: str | None = None,
     root: Path | None = None,
+    guard: tuple[Trigger, ...] = (),
 ) -> Review:
-    """Plan a saved lesson's new rule or target and, with `apply`, the rule's line there.
+    """Plan a saved lesson's new rule, target or guard and, with `apply`, the rule's line there.
 
     A relative `target` is taken in `root` if the lesson has no project of its own to take it in.
     """
@@ -96,7 +100,8 @@ def amend(
     rule = None if rule is None else _checked("rule", rule)
     if rule == "" and old.rule:
         raise ReflectError("The rule is empty. Give one with --rule.")
-    fields = {"target": target} if target and target != old.target else {}
+    fields: dict[str, object] = {"target": target} if target and target != old.target else {}
+    fields |= {"guard": guard} if guard and guard != old.guard else {}
     rootless = not shelf.tree and (is_in_home(old.target) or not shelf.root(old))
     if target and root and rootless and not is_in_home(target):
         fields["project"] = recorded(root)

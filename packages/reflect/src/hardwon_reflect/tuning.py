@@ -44,3 +44,7 @@ SIMILAR_SCRIPT = 95  # one that was rewritten may have passed for that reason
 SIMILAR_REASON = 80
 SIMILAR_REASON_SAME_COMMAND = 55
 SIMILAR_RULE = 90  # a line of an instruction file that is this alike has the rule already
+
+# Guards
+GUARD_FAILURES = 2  # that it would have stopped, at least
+GUARD_RIGHT_FOR_EACH_WRONG = 8  # a wrong stop costs a turn, and the user's trust

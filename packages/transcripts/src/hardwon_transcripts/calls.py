@@ -7,6 +7,7 @@ from hardwon_transcripts.events import Blocker, Status, ToolCall
 from hardwon_transcripts.results import judge
 
 # Some providers number their ids from 1 in every session or turn. Real ones are at least this long.
+STOPPED = "[hardwon] Stopped by the lesson "  # then its name, a colon and its rule
 UNIQUE_ID_LENGTH = 20
 # Arguments that describe a call or limit it, and do not change what it does.
 _LABELS = frozenset({
@@ -66,6 +67,12 @@ def is_repeat(call: ToolCall, earlier: ToolCall) -> bool:
 
 def block(call: ToolCall, output: str, blocker: Blocker, reason: str) -> ToolCall:
     return call._replace(status="blocked", output=output, blocker=blocker, reason=reason.strip())
+
+
+def stopped_by(call: ToolCall) -> list[str]:
+    """The lessons whose guards denied the call, if it was hardwon that denied it."""
+    reasons = call.output.split(STOPPED)[1:] if call.blocker == "hook" else []
+    return [reason.partition(":")[0] for reason in reasons]
 
 
 def number_after(prefix: str, text: str) -> int | None:

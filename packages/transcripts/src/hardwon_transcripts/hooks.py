@@ -19,7 +19,10 @@ _MAX_FOLDER_CHARS = 4096  # Linux allows no more, and a longer path takes long t
 if TYPE_CHECKING:
 
     class _Adapter(Protocol):
-        """What `agents.<agent>.hooks` offers. It may also have `roots(payload)`."""
+        """What `agents.<agent>.hooks` offers.
+
+        It may also have `roots(payload)`, and for guards `DENIES_AT`, `NAMES_FOLDER` and `denial`.
+        """
 
         TAKE_CONTEXT: tuple[str, ...]
 
@@ -88,6 +91,24 @@ def hook_reply(
     name = adapter.event_name(fields, event_name)
     reply = adapter.reply(name, context if name in adapter.TAKE_CONTEXT else "", notice)
     return "" if reply is None else json.dumps(reply)
+
+
+def can_deny(agent: str, event_name: str, payload: object) -> bool:
+    """Whether the reply to this event can stop a call, and a broken reply would not."""
+    fields = mapping(payload)
+    adapter = _adapter(agent, fields)
+    event = getattr(adapter, "DENIES_AT", None)
+    return adapter is not None and adapter.event_name(fields, event_name) == event
+
+
+def names_folder(agent: str) -> bool:
+    """Whether a call that can still be denied says in which folder it is going to run."""
+    return bool(getattr(_adapter(agent, {}), "NAMES_FOLDER", False))
+
+
+def denial_reply(agent: str, reason: str) -> str:
+    """What the hook must print to deny the call, at an event that `can_deny`."""
+    return json.dumps(agents.load(agent, "hooks").denial(reason))
 
 
 def _is_path(folder: str) -> bool:

@@ -36,7 +36,12 @@ def demo(
         elif as_json:
             measured = lessons.document(done.lessons, done.project)["lessons"]
             emit_json(
-                {**reflect.document(done.lookback), "lessons": measured, "context": done.context}
+                {
+                    **reflect.document(done.lookback),
+                    "lessons": measured,
+                    "context": done.context,
+                    "denial": done.denial,
+                }
             )
         else:
             _print(done)
@@ -44,7 +49,7 @@ def demo(
 
 def _print(done: "Tour") -> None:
     from hardwon_cli.commands.findings import print_findings
-    from hardwon_cli.demo.story import NEXT_TASK, SINCE
+    from hardwon_cli.demo.story import NEXT_MISTAKE, NEXT_TASK, SINCE
     from hardwon_reflect.changes import Plan
 
     def command(comment: str, line: str) -> None:
@@ -63,6 +68,12 @@ def _print(done: "Tour") -> None:
 
     command(f"{len(SINCE)} sessions later: did it help?", "reflect lessons")
     lessons.print_overview(done.lessons)
+
+    command(
+        "A rule can be ignored. Switch on its guard.", f"reflect lesson guard {done.accepted.id}"
+    )
+    emit(f"An agent now sends `{NEXT_MISTAKE}`, and gets this in place of the result:")
+    emit(done.denial, style="yellow")
 
     command(
         "With hooks installed, this is what an agent hears before a task.", f'context "{NEXT_TASK}"'

@@ -94,6 +94,8 @@ def _print_rule(draft: Draft, *, name_project: bool) -> None:
     cost = f", {compact(draft.tokens)} tokens" if draft.tokens else ""
     projects = f" ({listing(draft.projects)})" if name_project else ""
     emit(f"{_often(draft)}{cost}; for {draft.target}{projects}", style="dim", indent=_ID_CHARS)
+    if draft.guard:
+        emit(f"{draft.guard.summary} To switch it on, add --guard.", style="cyan", indent=_ID_CHARS)
 
 
 def _often(draft: Draft) -> str:

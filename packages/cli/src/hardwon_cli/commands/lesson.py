@@ -35,15 +35,21 @@ Target = Annotated[
 InHome = Annotated[
     bool, typer.Option("--global", help="Use the lessons in your home folder, not the project's.")
 ]
+GuardOn = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COMMAND", help='Guard against this command, such as "npm install". Repeatable.'
+    ),
+]
 
 
 def build() -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
-        help="Save, apply, judge or remove a lesson, or dismiss a draft.\n\n"
+        help="Save, apply, guard, judge or remove a lesson, or dismiss a draft.\n\n"
         "Example: hardwon reflect lesson add --draft 3f9a --apply",
     )
-    for command in (add, apply, verdict, dismiss, remove):
+    for command in (add, apply, guard, verdict, dismiss, remove):
         app.command()(command)
     return app
 
@@ -58,6 +64,10 @@ def add(
     apply: Annotated[
         bool, typer.Option("--apply", help="Also write the rule into the target.")
     ] = False,
+    guard: Annotated[
+        bool, typer.Option("--guard", help="Also stop the mistake before it runs, for you.")
+    ] = False,
+    guard_on: GuardOn = None,
     is_global: InHome = False,
     dry_run: DryRun = False,
     as_json: AsJson = False,
@@ -70,7 +80,7 @@ def add(
 
     if draft is None and (title is None or rule is None):
         raise typer.BadParameter("give --draft ID, or both --title and --rule.")
-    choices = actions.Choices(rule, target, apply, is_global)
+    choices = actions.Choices(rule, target, apply, is_global, guard, tuple(guard_on or ()))
 
     def propose(place: "Workspace") -> "Proposal":
         if draft is None:
@@ -78,7 +88,7 @@ def add(
         return actions.plan_draft_lesson(place, draft, choices, title or "")
 
     done = "Saved lesson {}." + ("" if apply else " Its rule is written only with --apply.")
-    _decide(propose, done, dry_run, as_json)
+    _decide(propose, done, dry_run, as_json, guarding=guard or bool(guard_on))
 
 
 def apply(
@@ -97,6 +107,27 @@ def apply(
 
     choices = Choices(rule, target, apply=True, is_global=is_global)
     _decide(lambda at: plan_apply(at, lesson_id, choices), "Applied lesson {}.", dry_run, as_json)
+
+
+def guard(
+    lesson_id: LessonId,
+    off: Annotated[bool, typer.Option("--off", help="Switch it off.")] = False,
+    guard_on: GuardOn = None,
+    is_global: InHome = False,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Switch a lesson's guard on for you: the mistake is then denied before it runs.
+
+    Example: hardwon reflect lesson guard use-pnpm --guard-on "npm install"
+    """
+    from hardwon_reflect.workspace.actions import Choices, plan_guard
+
+    if off and guard_on:
+        raise typer.BadParameter("give --off or --guard-on, not both.")
+    choices = Choices(is_global=is_global, guard=not off, guard_on=tuple(guard_on or ()))
+    done = f"Switched {'off' if off else 'on'} the guard of {{}}."
+    _decide(lambda at: plan_guard(at, lesson_id, choices), done, dry_run, as_json, guarding=not off)
 
 
 def verdict(
@@ -155,8 +186,15 @@ def remove(
 
 
 def _decide(
-    propose: Callable[["Workspace"], "Proposal"], done: str, dry_run: bool, as_json: bool
+    propose: Callable[["Workspace"], "Proposal"],
+    done: str,
+    dry_run: bool,
+    as_json: bool,
+    *,
+    guarding: bool = False,
 ) -> None:
+    from hardwon_cli.projects import is_approved
+    from hardwon_reflect.guards.triggers import described
     from hardwon_reflect.workspace.actions import carry_out
     from hardwon_reflect.workspace.folders import Workspace
 
@@ -170,7 +208,11 @@ def _decide(
     else:
         emit(f"Would {plan.label}:" if dry_run else done.format(proposal.id))
         print_plan(plan, place.tree, as_diff=dry_run)
+        if guarding and (lesson := proposal.lesson):
+            emit(f"The guard stops {described(lesson.guard)}, and says: {lesson.rule}")
         if not dry_run:
             emit("To undo: hardwon rollback")
     for warning in proposal.warnings:
         warn(warning)
+    if guarding and not is_approved(str(place.project)):
+        warn("Guards need hooks: run `hardwon install AGENT` and `hardwon approve` in the project.")

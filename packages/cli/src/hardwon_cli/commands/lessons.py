@@ -67,6 +67,10 @@ def print_overview(found: "Overview") -> None:
     for status in found.lessons:
         _print_lesson(status)
     emit()
+    if any(status.measurement for status in found.lessons):
+        from hardwon_reflect.verdicts import CAVEAT
+
+        emit(f"{CAVEAT}\n", style="dim")
     if found.unmeasured:
         emit(f"There are no figures for the sessions since. {found.unmeasured}\n")
     if not found.drafts:
@@ -99,15 +103,27 @@ def _print_lesson(status: "LessonStatus") -> None:
         emit(f"Your verdict: {saved.verdict}.", indent=4)
     elif status.suggestion:
         emit(_SUGGESTIONS[status.suggestion], indent=4)
+    if status.guard:
+        emit(status.guard.summary, indent=4)
     if status.problem:
         emit(redact(status.problem), style="yellow", indent=4)
     if offer := _offer(status):
-        emit(offer.format(name), style="cyan", indent=4)
+        for line in offer.format(name).splitlines():
+            emit(line, style="cyan", indent=4)
 
 
 def _offer(status: "LessonStatus") -> str:
+    guard, removal = status.guard, "remove it: hardwon reflect lesson remove {0}"
+    if guard and guard.state == "on":
+        if guard.is_often_overruled:
+            return "The guard is often wrong. To drop it: hardwon reflect lesson guard {} --off"
+        if status.suggestion == "not-helped":
+            return "The agent still tries it, so keep the guard."
+    elif guard and (guard.state == "changed" or status.is_still_broken):
+        offer = "To stop the mistake before it runs: hardwon reflect lesson guard {0}"
+        return f"{offer}\nOr to {removal}" if status.does_not_help else offer
     if status.does_not_help:
-        return "To remove it: hardwon reflect lesson remove {}"
+        return f"To {removal}"
     if status.placement == "outdated":
         return "To replace that wording with this one: hardwon reflect lesson apply {}"
     if status.placement == "not-applied" and not status.problem:
@@ -125,6 +141,8 @@ def _print_draft(draft: "Draft") -> None:
     sessions = count(len(draft.sessions), "session")
     target = f"{draft.target} in {draft.project}" if draft.project else draft.target
     emit(f"id {draft.id}; {draft.count} times in {sessions}; for {target}", style="dim", indent=4)
+    if draft.guard:
+        emit(draft.guard.summary, style="dim", indent=4)
 
 
 def _warn_of_problems(found: "Overview", root: Path) -> None:
@@ -159,7 +177,7 @@ def _lesson_document(status: "LessonStatus", root: Path) -> dict[str, object]:
     saved, measured = status.lesson, status.measurement
     edited = saved.model_dump(include={"title", "happened", "change", "target", "project"})
     return {
-        **saved.model_dump(mode="json", exclude={"mistake"}),
+        **saved.model_dump(mode="json", exclude={"mistake", "guard_fault"}),
         **{key: redact(text) for key, text in edited.items()},
         "file": shown(status.path, root),
         "global": status.is_global,
@@ -168,4 +186,18 @@ def _lesson_document(status: "LessonStatus", root: Path) -> dict[str, object]:
         "since": measured.since.model_dump() if measured else None,
         "chance_of_fall": round(measured.chance_of_fall, 3) if measured else None,
         "suggestion": status.suggestion,
+        "guard": _guard_document(status),
+    }
+
+
+def _guard_document(status: "LessonStatus") -> dict[str, object] | None:
+    if not (guard := status.guard):
+        return None
+    return {
+        "triggers": [trigger.fields for trigger in status.lesson.guard],
+        "state": guard.state,
+        "stops": guard.stops,
+        "corrected": guard.corrected,
+        "overruled": guard.overruled,
+        "often_overruled": guard.is_often_overruled,
     }

@@ -30,6 +30,7 @@ FILES = {
 }
 LESSON_DAYS_AGO = 12
 NEXT_TASK = "Expired coupons are still accepted on the day after their expiry date"
+NEXT_MISTAKE = "pytest tests/test_coupons.py"
 
 _TYPE_ERROR = "TypeError: can't compare datetime.datetime to datetime.date"
 _NO_MODULE = """\

@@ -11,6 +11,7 @@ from pathlib import Path
 from hardwon_cli import projects
 from hardwon_cli.demo import story
 from hardwon_cli.demo.recorder import record
+from hardwon_cli.hook.guarding import denial
 from hardwon_cli.live.advice import briefing
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.storage import open_graph
@@ -19,6 +20,7 @@ from hardwon_cli.lookback.report import Lookback, look_back
 from hardwon_reflect.workspace import actions
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.overview import Overview, overview
+from hardwon_transcripts.calls import start_shell
 from hardwon_transcripts.events import HookEvent, Marker
 
 _HOMES = ("HOME", "USERPROFILE")
@@ -33,6 +35,7 @@ class Tour:
     accepted: actions.Proposal
     lessons: Overview
     context: str  # for `story.NEXT_TASK`
+    denial: str  # of `story.NEXT_MISTAKE`, once the lesson's guard is on
 
 
 @contextmanager
@@ -61,7 +64,17 @@ def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
         record(script, project, claude, codex, now)
     look_back(here, project)  # the report that the panel opens on
     lessons = overview(Workspace.at(project), TranscriptReader(scope))
-    return Tour(project, here, lookback, accepted, lessons, _play_live(project, here))
+    context = _play_live(project, here)
+    return Tour(project, here, lookback, accepted, lessons, context, _guard(project, accepted.id))
+
+
+def _guard(project: Path, lesson_id: str) -> str:
+    """Switch the lesson's guard on, and make its mistake once more."""
+    place, choices = Workspace.at(project), actions.Choices(guard=True)
+    actions.carry_out(place, lambda: actions.plan_guard(place, lesson_id, choices))
+    call = start_shell(place.now.timestamp(), "call", "shell", story.NEXT_MISTAKE, str(project))
+    source = HookEvent(story.BEFORE[0].agent, "next", str(project), call)
+    return denial(projects.locate(str(project)), source, call, knows_folder=True)
 
 
 def _play_live(project: Path, scope: Scope) -> str:

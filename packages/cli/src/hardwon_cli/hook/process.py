@@ -32,7 +32,7 @@ def respond(service: "HookService", argv: list[str]) -> str:
     """Handle the payload on stdin, and return the reply in the agent's own format."""
     from hardwon_cli.hook.service import HookReply, HookRequest
     from hardwon_cli.projects import is_disabled
-    from hardwon_transcripts.hooks import hook_reply
+    from hardwon_transcripts.hooks import denial_reply, hook_reply
 
     agent, event = [*argv, "", ""][:2]
     payload, reply, deadline = None, HookReply(), time.monotonic() + HOOK_SECONDS
@@ -44,6 +44,8 @@ def respond(service: "HookService", argv: list[str]) -> str:
         from hardwon_cli.log import log_error
 
         log_error(f"hook {agent[:40]} {event[:40]}".strip(), error)
+    if reply.denial:
+        return denial_reply(agent, reply.denial)
     return hook_reply(agent, event, payload, context=reply.context, notice=reply.notice)
 
 

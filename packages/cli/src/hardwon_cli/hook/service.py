@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
+from hardwon_cli.home import home_folder, project_folder
 from hardwon_transcripts import agents, hooks
+from hardwon_transcripts.events import HookEvent, ToolCall
 
 if TYPE_CHECKING:
     from hardwon_graph.store import Graph
@@ -29,6 +31,7 @@ class HookRequest(NamedTuple):
 class HookReply(NamedTuple):
     context: str = ""  # for the model
     notice: str = ""  # for the user
+    denial: str = ""  # why a guard stops the call
 
 
 class HookService:
@@ -68,6 +71,8 @@ class HookService:
             return HookReply(notice=NOTICE if is_due else "")
         if not approval.approved or not (events := hooks.read_hook(*sent)):
             return HookReply()
+        if reason := _guard(request, checkout, events):
+            return HookReply(denial=reason)
         from hardwon_cli.hook.capture import Capture, is_elsewhere
         from hardwon_cli.live.secret_marks import mark_and_mask
 
@@ -76,3 +81,27 @@ class HookService:
         capture = Capture(self.graphs, checkout, request.deadline)
         can_speak = hooks.takes_context(*sent)
         return HookReply(capture.record(events, can_speak=can_speak, elsewhere=elsewhere))
+
+
+def _guard(request: HookRequest, checkout: projects.Checkout, events: list[HookEvent]) -> str:
+    """Why the call is denied, or nothing. Any error lets it through."""
+    private = project_folder(checkout.project)
+    if not any(os.path.exists(os.path.join(f, "guards.json")) for f in (private, home_folder())):
+        return ""
+    try:
+        for source in events:
+            if not (isinstance(call := source.event, ToolCall) and call.command):
+                continue
+            if hooks.can_deny(request.agent, request.event, request.payload):
+                from hardwon_cli.hook.guarding import denial
+
+                return denial(checkout, source, call, knows_folder=hooks.names_folder(source.agent))
+            if call.status != "blocked" and os.path.isdir(os.path.join(private, "stops")):
+                from hardwon_reflect.guards.stops import SessionStops
+
+                SessionStops(private, source.session).follow_up(call)
+    except Exception as error:
+        from hardwon_cli.log import log_error
+
+        log_error("guard", error)
+    return ""

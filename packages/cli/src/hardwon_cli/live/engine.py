@@ -78,7 +78,10 @@ class Engine:
     def reduce(self, source: HookEvent, event: ToolCall, *, elsewhere: bool) -> Call | None:
         """What there is to record of a call, if anything. This only reads the graph."""
         from hardwon_cli.live.calls import reduce_call
+        from hardwon_transcripts.calls import stopped_by
 
+        if stopped_by(event):  # our own denial says nothing about how the task is going
+            return None
         call = reduce_call(self._graph, event, source, self._checkout)
         if elsewhere and (not call.paths or (event.command and not call.edited)):
             return None

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
-from hardwon_cli.home import make_private_folder
+from hardwon_cli.home import make_private_folder, project_folder
 from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, damage
 from hardwon_graph.errors import DamagedGraph, GraphError, RemovedGraph, UnavailableGraph
@@ -94,8 +94,11 @@ def take_over(project: str, old: str) -> None:
 
 def forget(project: str) -> bool:
     """Delete the graph, and all that was put or set aside. Returns whether there was any."""
+    from shutil import rmtree
+
     from hardwon_graph import removal
 
+    rmtree(os.path.join(project_folder(project), "stops"), ignore_errors=True)
     with _refusing():
         deleted = removal.delete(graph_path(project))
     if deleted and (approval := projects.read_approval(project)):

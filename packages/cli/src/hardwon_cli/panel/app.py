@@ -40,6 +40,7 @@ _ACTIONS: dict[str, _Handler] = {
     "apply": review.apply,
     "dismiss": decisions.dismiss,
     "verdict": decisions.judge,
+    "guard": decisions.switch_guard,
     "remove": decisions.remove,
     "undo": decisions.undo,
     "keep": decisions.keep,

@@ -13,6 +13,7 @@ from hardwon_reflect._drafting.sightings import Name, Sighting
 from hardwon_reflect._fixes.failures import Failure, failures
 from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_transcripts.attribution import relative_path
+from hardwon_transcripts.calls import stopped_by
 from hardwon_transcripts.events import HookReport, Prompt, ToolCall
 from hardwon_transcripts.sessions import Session
 
@@ -23,7 +24,11 @@ _TIME = attrgetter("time")
 class Digest:
     def __init__(self, session: Session) -> None:
         self.session = session = mask_secrets(session)
-        self.calls = list(session.calls)
+        # A call that one of our own guards stopped is no struggle, and teaches nothing new.
+        self.calls = [call for call in session.calls if not (call.blocker and stopped_by(call))]
+        self.stopped_by = {
+            name for call in session.calls if call.blocker for name in stopped_by(call)
+        }
         self.commands = [call for call in self.calls if call.command]
         self.hooks = [event for event in session.events if isinstance(event, HookReport)]
         self.searches = searches_before_edit(self.calls)

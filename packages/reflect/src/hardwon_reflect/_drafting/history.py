@@ -3,17 +3,19 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from hardwon_reflect._fixes.invocations import Invocation, invocations
+from hardwon_reflect.guards.triggers import Trigger
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.sessions import Session
 
 _COMMAND_CHARS = 600  # the rest of a longer one is nearly always a heredoc
+_FAILED_CHARS = 4000  # few fail, and the mistake may be anywhere in them
 _MOST_PARSED = 100  # commands for one question, the latest first
 _WORKS_NOW = 3  # passes after the last failure, which show that the cause is gone
 
@@ -35,21 +37,37 @@ class CommandUse(NamedTuple):
         return given.issuperset(rest) and given.isdisjoint(self.without) and elsewhere
 
 
+class _Run(NamedTuple):
+    time: float
+    command: str
+    cwd: str
+    place: Session  # without its events
+    call: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.place.id, self.call
+
+
 class ProjectHistory:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.errors: Counter[str] = Counter()
         """How often each error signature was seen."""
-        self._commands: list[tuple[float, str, str, Session]] = []
+        self._commands: list[_Run] = []
+        self._failed: dict[tuple[str, str], _Run] = {}
         self._paths: dict[tuple[str, str], tuple[Session, float]] = {}
 
-    def add(self, session: Session, worked: Sequence[ToolCall]) -> None:
+    def add(self, session: Session, worked: Sequence[ToolCall], failed: Sequence[ToolCall]) -> None:
         place = Session(session.id, session.agent, session.project, session.cwd)  # no events
         self._commands += [
-            (call.time, call.command[:_COMMAND_CHARS], call.cwd, place)
+            _Run(call.time, call.command[:_COMMAND_CHARS], _start(call), place, call.id)
             for call in worked
             if call.command
         ]
+        for call in failed:
+            run = _Run(call.time, call.command[:_FAILED_CHARS], call.cwd, place, call.id)
+            self._failed[run.key] = run
         for call in worked:
             for path in call.certain_paths:
                 key = path, "" if path[:1] == "/" else call.cwd
@@ -66,7 +84,7 @@ class ProjectHistory:
             found = [record for record in found if word in record[1]]
         program = re.compile(rf"(?<![\w.-]){re.escape(trigger.words[0])}(?![\w/-])")
         found = sorted((r for r in found if program.search(r[1])), key=lambda record: -record[0])
-        for time, command, cwd, place in islice(found, _MOST_PARSED):
+        for time, command, cwd, place, _ in islice(found, _MOST_PARSED):
             steps = invocations(ToolCall(time, "", "", "other", command, cwd=cwd), place)
             yield from islice(((time, s) for s in steps if trigger.matches(s) and not s.muted), 1)
 
@@ -77,6 +95,24 @@ class ProjectHistory:
             number >= len(failures) or (number >= _WORKS_NOW and time > last)
             for number, (time, _) in enumerate(self.passes(ban), 1)
         )
+
+    def stopped(self, trigger: Trigger, calls: Set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """Of these failed calls, each a session's id and its own, those that `trigger` matches."""
+        runs = filter(None, map(self._failed.get, calls))
+        return (run.key for run in runs if self._matches(trigger, run))
+
+    def wrongly_stopped(
+        self, trigger: Trigger, failed: Set[tuple[str, str]]
+    ) -> Iterator[tuple[str, str]]:
+        """The calls that worked and that `trigger` matches. Some of `failed` only seemed to."""
+        runs = (run for run in self._commands if trigger.may_match(run.command))
+        return (run.key for run in runs if self._matches(trigger, run) and run.key not in failed)
+
+    def _matches(self, trigger: Trigger, run: _Run) -> bool:
+        folder = relative_path(run.cwd or run.place.cwd, run.place)
+        if trigger.shape == "path-from-root" and folder == ".":  # as most are: no need to parse
+            return False
+        return trigger.matches(run.command, folder, self.exists)
 
     def last_used(self, path: str) -> float:
         """When a session last opened `path`, or a file below it. 0 if none did."""
@@ -109,3 +145,11 @@ class ProjectHistory:
         if self.is_here:
             return os.path.lexists(os.path.join(self.folder, path))
         return path == "." or self.last_used(path) > 0
+
+
+def _start(worked: ToolCall) -> str:
+    """A transcript may give the folder after a call. A `cd` that worked began one level up."""
+    if not worked.command.startswith("cd "):
+        return worked.cwd
+    target = "".join(worked.command[:_COMMAND_CHARS].split()[1:2]).rstrip(";/")
+    return worked.cwd.removesuffix(f"/{target}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
+from hardwon_reflect.guards.triggers import Trigger
 from hardwon_reflect.records import DraftKind, Example
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Problem:
     other_names: tuple[Name, ...] = ()  # those that it would have on other evidence
     keys: tuple[str, ...] | None = None  # as in `Mistake`. None: those of its sightings' names
     weak: bool = False  # as a lead, it comes after the others: its causes may differ
+    guard: tuple[Trigger, ...] = ()  # how the call alone may show the mistake, besides `bans`
     local: bool = False  # it is about this project's files or settings, so is never shared
 
     # What the gate checks.

@@ -5,6 +5,7 @@ import re
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._fixes.failures import Failure
 from hardwon_reflect._fixes.rules import FixCase
+from hardwon_reflect.guards.triggers import Trigger
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import ToolCall
 
@@ -14,6 +15,7 @@ DRIFT = FixCase(
     reason="the shell keeps its working directory between calls, so after a `cd` into a subfolder,"
     " `cd`, `git add` and other commands miss paths that are given from the project's root",
     terms=("absolute", r"\bpaths?\b|\bcd\b", "shell|bash|command|director|cwd"),
+    guard=(Trigger(shape="path-from-root"),),
 )
 
 _ANCHOR = r"""(?:cd|-C) ["']?(?:[/~$]|\w:)"""  # it says where it is to run

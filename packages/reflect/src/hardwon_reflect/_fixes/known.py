@@ -21,7 +21,7 @@ from hardwon_reflect._drafting.sightings import (
 from hardwon_reflect._fixes.failures import edges
 from hardwon_reflect._fixes.invocations import invocations
 from hardwon_reflect._fixes.rules import NODE_MANAGERS
-from hardwon_reflect.records import Record
+from hardwon_reflect.records import Record, Triggers
 from hardwon_transcripts.commands import CHECKS
 from hardwon_transcripts.events import ToolCall
 
@@ -42,6 +42,7 @@ class ErrorRow(Record, extra="forbid"):
     command: str = ""
     on: tuple[str, ...] = ()
     trigger: tuple[str, ...] = ()
+    guard: Triggers = ()
     then: str = ""
     needs: str = ""
     sessions: int = tuning.DRAFT_SESSIONS
@@ -174,6 +175,7 @@ def known_problems(found: Sequence[Sighting[KnownError]]) -> Iterator[Problem]:
         rule, title = _filled(row.rule, values), _filled(row.title, values)
         is_complete = {*re.findall(_PLACEHOLDER, row.rule)} <= values.keys()
         error = excerpts.code(excerpts.cut(cases[-1].evidence().error, tuning.EXAMPLE_CHARS))
+        guards = dict.fromkeys(trigger for case in cases for trigger in case.detail.row.guard)
         yield Problem(
             name,
             cases,
@@ -183,6 +185,7 @@ def known_problems(found: Sequence[Sighting[KnownError]]) -> Iterator[Problem]:
             ready=is_complete and enough,
             local=row.local,
             bans=tuple(_trigger(words, values) for words in row.trigger),
+            guard=tuple(t._replace(command=_filled(t.command, values)) for t in guards),
             needs=_trigger(row.needs, values) if row.needs else None,
             advice=" ".join(values.values()),
             terms=tuple(

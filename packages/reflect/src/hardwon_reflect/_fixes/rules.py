@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hardwon_reflect import excerpts
 from hardwon_reflect._drafting.history import CommandUse
 from hardwon_reflect._fixes.failures import Failure
+from hardwon_reflect.guards.triggers import Trigger
 
 NODE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
 
@@ -33,6 +34,7 @@ class FixCase(NamedTuple):
     paths: tuple[str, ...] = ()
     terms: tuple[str, ...] = ()
     local: bool = False
+    guard: tuple[Trigger, ...] = ()
 
 
 def symptom(failure: Failure) -> str:

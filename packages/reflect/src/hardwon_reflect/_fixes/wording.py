@@ -80,6 +80,7 @@ def _with_rule(
         advice=best.advice,
         paths=best.paths,
         terms=best.terms,
+        guard=best.guard,
     )
     if best.rule and holding:
         title = best.rule.replace("{}", listing(spans(fix.command for fix in holding)))

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-_MAX_DEPTH = 10  # ours has three levels, and the parser recurses
+_MAX_DEPTH = 10  # ours has four levels, and the parser recurses
 _KEPT = 2048  # a command looks at a folder several times, and YAML is slow
 
 
@@ -34,9 +34,15 @@ def with_field(text: str, key: str, value: str, line_end: str) -> str:
     pairs = _pairs(text)
     for name, old in pairs:
         if name.value == key:
-            stop = len(text[: old.end_mark.index].rstrip())
+            stop = len(text[: _last(old).end_mark.index].rstrip())
             return f"{text[: name.end_mark.index]}:{value}{text[stop:]}"
     return f"{text}{' ' * pairs[0][0].start_mark.column}{key}:{value}{line_end}"
+
+
+def _last(node: yaml.Node) -> yaml.Node:
+    """A block list ends only where the next field begins, which is after any comments."""
+    is_block_list = isinstance(node, yaml.SequenceNode) and not node.flow_style
+    return node.value[-1] if is_block_list else node
 
 
 def _costly(text: str) -> str:

@@ -8,7 +8,8 @@ from typing import Any
 from hardwon_reflect import __version__
 from hardwon_reflect._lessonfile.layout import Layout
 
-_FIELDS = ("version", "kind", "keys", "verdict", "target", "project")  # those that hooks use
+# Those that hooks use.
+_FIELDS = ("version", "kind", "keys", "programs", "verdict", "target", "project", "guard")
 
 
 class LessonIndex:
@@ -42,11 +43,13 @@ class LessonIndex:
         self._entries[name], self._is_changed = [checksum, fields], True
         return fields
 
-    def save(self, names: list[str]) -> None:
-        """Keep the entries of these files. A failure only makes the next hook parse them again."""
+    def save(self, names: list[str] | None = None) -> None:
+        """Keep all entries, or these files'. A failure only makes the next hook parse again."""
         if not (self._path and self._is_changed):
             return
-        kept = {name: self._entries[name] for name in names if name in self._entries}
+        kept = {
+            name: self._entries[name] for name in names or self._entries if name in self._entries
+        }
         try:
             os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
             # A hook that reads half of it sees no JSON, and parses the lessons itself.

@@ -4,7 +4,7 @@ Each `plan_` function only reads, and its proposal can be shown as a diff. `carr
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hardwon_redact import redact
 from hardwon_reflect import review
@@ -17,6 +17,7 @@ from hardwon_reflect.placements import is_only_recorded, placed_rules
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder, recorded
 from hardwon_reflect.targets import is_in_home, spell
+from hardwon_reflect.workspace import guards
 from hardwon_reflect.workspace.drafts import ShownDraft, is_from, shown_drafts
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.ids import find_draft, find_lesson
@@ -35,6 +36,8 @@ class Choices:
     target: str | None = None
     apply: bool = False
     is_global: bool = False  # keep the lesson in the home folder
+    guard: bool = False  # switch its guard on
+    guard_on: tuple[str, ...] = ()  # the commands that its guard is to stop. Implies `guard`
 
 
 @dataclass(frozen=True)
@@ -86,11 +89,19 @@ def plan_own_lesson(place: Workspace, title: str, choices: Choices) -> Proposal:
         target = spell(choices.target, place.tree)
     project = "" if shelf.tree or is_in_home(target) else recorded(place.tree)
     lesson = Lesson(id="", title=title, rule=choices.rule or "", target=target, project=project)
+    lesson = lesson.model_copy(update={"guard": guards.typed_triggers(choices.guard_on)})
     new = review.save(shelf, lesson, now=place.now, apply=choices.apply)
     compared = {"title", "rule", "target", "project"}
     for saved in shelf.read()[0]:
         if saved.model_dump(include=compared) == new.lesson.model_dump(include=compared):
-            new = review.amend(shelf, saved.id, now=place.now, apply=choices.apply, target=target)
+            new = review.amend(
+                shelf,
+                saved.id,
+                now=place.now,
+                apply=choices.apply,
+                target=target,
+                guard=lesson.guard,
+            )
             break
     return _proposal(new, shelf, place, agents, choices)
 
@@ -119,7 +130,8 @@ def _plan_draft(place: Workspace, found: ShownDraft, choices: Choices, title: st
             if is_from(draft, saved, holder):
                 return _amend(place, holder, saved.id, choices, draft.agents)
     rule = draft.rule if choices.rule is None else choices.rule
-    lesson = lesson.model_copy(update={"rule": rule, "title": title or draft.title})
+    guard = guards.typed_triggers(choices.guard_on) or lesson.guard
+    lesson = lesson.model_copy(update={"rule": rule, "title": title or draft.title, "guard": guard})
     new = review.save(shelf, lesson, now=place.now, apply=choices.apply, examples=draft.examples)
     return _proposal(new, shelf, place, draft.agents, choices, notes)
 
@@ -128,6 +140,18 @@ def plan_apply(place: Workspace, lesson_id: str, choices: Choices) -> Proposal:
     """Write a saved lesson's rule into its target."""
     shelf, lesson_id = find_lesson(place, lesson_id, is_global=choices.is_global)
     return _amend(place, shelf, lesson_id, choices)
+
+
+def plan_guard(place: Workspace, lesson_id: str, choices: Choices) -> Proposal:
+    """Switch a lesson's guard on for this user or, without `choices.guard`, off."""
+    shelf, lesson_id = find_lesson(place, lesson_id, is_global=choices.is_global)
+    if not choices.guard:
+        plan = Plan(f"switch off the guard of {lesson_id}", (guards.switch_off(shelf, lesson_id),))
+        return Proposal(plan, lesson_id)
+    triggers = guards.typed_triggers(choices.guard_on)
+    plan, lesson, _ = review.amend(shelf, lesson_id, now=place.now, apply=False, guard=triggers)
+    changes = (*plan.changes, guards.switch_on(shelf, lesson))
+    return Proposal(Plan(f"switch on the guard of {lesson_id}", changes), lesson_id, lesson)
 
 
 def plan_verdict(
@@ -141,7 +165,9 @@ def plan_verdict(
 def plan_removal(place: Workspace, lesson_id: str, *, is_global: bool = False) -> Proposal:
     shelf, lesson_id = find_lesson(place, lesson_id, is_global=is_global, whole=True)
     lines = [(x.path, x.tag) for x in placed_rules(shelf, place.tree) if x.id == lesson_id]
-    return Proposal(review.remove(shelf, lesson_id, lines), lesson_id)
+    plan = review.remove(shelf, lesson_id, lines)
+    changes = (*plan.changes, guards.switch_off(shelf, lesson_id))
+    return Proposal(Plan(plan.label, changes), lesson_id)
 
 
 def plan_dismissal(place: Workspace, draft_id: str, *, is_global: bool = False) -> Proposal:
@@ -203,7 +229,11 @@ def _amend(
         rule=choices.rule,
         target=target,
         root=place.tree,
+        guard=guards.typed_triggers(choices.guard_on),
     )
+    if choices.rule is not None and not choices.guard:  # the user's own rewording keeps a guard on
+        old = next(lesson for lesson in shelf.read()[0] if lesson.id == lesson_id)
+        choices = replace(choices, guard=bool(old.guard) and guards.is_on(shelf, old))
     return _proposal(changed, shelf, place, agents or _agents_seen(place), choices)
 
 
@@ -216,6 +246,8 @@ def _proposal(
     notes: Iterable[str] = (),
 ) -> Proposal:
     plan, lesson, overwritten = new
+    if choices.guard or choices.guard_on:
+        plan = Plan(plan.label, (*plan.changes, guards.switch_on(shelf, lesson)))
     warnings = list(notes)
     warnings += [f'This replaces another wording of the rule: "{redact(x)}"' for x in overwritten]
     if not is_only_recorded(lesson):

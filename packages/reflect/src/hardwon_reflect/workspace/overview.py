@@ -8,13 +8,14 @@ from pathlib import Path
 from hardwon_reflect import excerpts
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Broken, Lesson
-from hardwon_reflect.mistakes import footprint, tally
+from hardwon_reflect.mistakes import footprint, stop_mark, tally
 from hardwon_reflect.placements import Placed, Placement, Placements, placed_rules
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder
 from hardwon_reflect.verdicts import Measurement, measure
 from hardwon_reflect.workspace.drafts import shown_drafts, waiting
 from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.guards import Guards, GuardStatus
 from hardwon_transcripts.sessions import Session
 
 # A session that began before its lesson never saw the rule. Reading from this much earlier shows
@@ -35,6 +36,7 @@ class LessonStatus:
     placement: Placement = "not-applied"
     problem: str = ""  # why its target cannot be used
     measurement: Measurement | None = None
+    guard: GuardStatus | None = None
 
     @property
     def suggestion(self) -> str | None:
@@ -44,6 +46,10 @@ class LessonStatus:
         # A rule that is not in place has had no chance: a hook gives it only after the mistake.
         untried = self.placement == "not-applied" and self.measurement.suggestion == "not-helped"
         return "too-early" if untried else self.measurement.suggestion
+
+    @property
+    def is_still_broken(self) -> bool:
+        return self.does_not_help or bool(self.measurement and self.measurement.since.hits)
 
     @property
     def does_not_help(self) -> bool:
@@ -56,7 +62,7 @@ class Overview:
     drafts: list[Draft] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
     strays: list[Placed] = field(default_factory=list)  # rules whose lesson file is gone
-    problems: list[str] = field(default_factory=list)  # with the reports that hold the drafts
+    problems: list[str] = field(default_factory=list)  # with the reports, or the consent to guards
     unmeasured: str = ""  # why no lesson has figures
 
 
@@ -66,11 +72,18 @@ def overview(place: Workspace, read_sessions: ReadSessions, *, is_global: bool =
     found = Overview()
     for shelf in [place.home] if is_global else place.shelves:
         lessons, broken = shelf.read()
-        found.lessons += _statuses(shelf, lessons)
+        found.lessons += (statuses := list(_statuses(shelf, lessons)))
+        try:
+            guards = Guards(shelf)
+            for status in statuses:
+                status.guard = guards.of(status.lesson)
+        except ReflectError as error:
+            found.problems.append(str(error))
         found.broken += broken
         known = {lesson.id for lesson in lessons} | {file.path.stem for file in broken}
         found.strays += [line for line in placed_rules(shelf, place.tree) if line.id not in known]
-    drafts, found.problems = shown_drafts(place, global_first=is_global)
+    drafts, problems = shown_drafts(place, global_first=is_global)
+    found.problems += problems
     found.drafts = waiting((d.draft for d in drafts if not (is_global and d.place)), place.tree)
     try:
         _measure(found.lessons, place, read_sessions)
@@ -87,6 +100,8 @@ def _statuses(shelf: Shelf, lessons: list[Lesson]) -> Iterator[LessonStatus]:
             status.placement = placements.of(lesson)
         except ReflectError as error:
             status.problem = str(error)
+        if lesson.guard_fault and not status.problem:
+            status.problem = f"Its guard cannot be used: {lesson.guard_fault}."
         yield status
 
 
@@ -112,7 +127,10 @@ def _measure(statuses: list[LessonStatus], place: Workspace, read_sessions: Read
     for status, start, mistake, before in due:
         own = {name for name in projects if only_here or _concerns(status, name, place)}
         later = [seen for seen in footprints if seen.project in own and seen.start > start]
-        status.measurement = measure(before, tally(mistake, later))
+        name = status.lesson.id + "@home" * status.is_global
+        stopped = {seen.session for seen in later if ("command", stop_mark(name)) in seen.made}
+        stopped |= status.guard.sessions if status.guard else set()
+        status.measurement = measure(before, tally(mistake, later, stopped))
 
 
 def _concerns(status: LessonStatus, project: str, place: Workspace) -> bool:

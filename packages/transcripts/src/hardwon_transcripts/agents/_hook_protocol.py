@@ -46,3 +46,8 @@ def reply(name: str, context: str, notice: str) -> Payload | None:
     if notice and name in _SHOW_NOTICES:
         fields["systemMessage"] = notice
     return fields or None
+
+
+def denial(reason: str) -> Payload:
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}

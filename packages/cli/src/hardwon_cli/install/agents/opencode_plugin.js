@@ -55,7 +55,7 @@ export const Hardwon = async ({ directory, client }) => {
   };
   const sendHook = (hook, input, output) => send(hook, input.sessionID, { hook, input, output });
 
-  return neverThrowing({
+  const hooks = neverThrowing({
     event: async ({ event }) => {
       const { sessionID, info, part } = event.properties;
       const record = { hook: "event", payload: event };
@@ -85,10 +85,6 @@ export const Hardwon = async ({ directory, client }) => {
       if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(() => {});
     },
 
-    "tool.execute.before": async (input, output) => {
-      await sendHook("tool.execute.before", input, output);
-    },
-
     "tool.execute.after": async (input, output) => {
       const { context } = await sendHook("tool.execute.after", input, output);
       if (!context) return;
@@ -110,4 +106,12 @@ export const Hardwon = async ({ directory, client }) => {
       await queue;
     },
   });
+
+  // The one throw that is meant: it stops a call that trips a guard, and the model reads why.
+  hooks["tool.execute.before"] = async (input, output) => {
+    const ask = async () => sendHook("tool.execute.before", input, output);
+    const { denial } = await ask().catch(() => ({}));
+    if (typeof denial === "string" && denial) throw new Error(denial);
+  };
+  return hooks;
 };

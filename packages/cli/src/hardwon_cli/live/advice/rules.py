@@ -1,22 +1,18 @@
 """Gives a saved lesson's rule when its error comes up, once in a session."""
 
-import os
-from typing import TYPE_CHECKING
-
-from hardwon_cli.home import home_folder
 from hardwon_cli.live.advice import Moment
-from hardwon_cli.projects import Checkout
+from hardwon_cli.live.shelves import Shelves
 from hardwon_graph import sessions
+from hardwon_reflect.hints import Hint, read_hints
+from hardwon_transcripts.events import ToolCall
 
-if TYPE_CHECKING:
-    from hardwon_reflect.hints import Hint
-
+MAX_COMMAND_CHARS = 10_000  # that are compared with a lesson
 MAX_RULES = 2  # for one error
 
 
 def advise(moment: Moment) -> str:
     graph, source, execution = moment.graph, moment.source, moment.execution
-    if not (hints := _hints(moment.checkout, source.cwd, moment.error)):
+    if not (hints := _hints(moment)):
         return ""
     from hardwon_redact import redact
 
@@ -33,19 +29,13 @@ def advise(moment: Moment) -> str:
     return text
 
 
-def _hints(checkout: Checkout, folder: str, error: str) -> "list[Hint]":
+def _hints(moment: Moment) -> list[Hint]:
     """Read from the files each time, so that a pull or an edit takes effect at once."""
-    roots = [*checkout]
-    if folder and not os.path.exists(os.path.join(checkout.tree, ".git")):
-        roots.append(os.path.realpath(folder))  # outside Git, a lesson is saved where the user is
-    own = (os.path.join(root, ".hardwon", "lessons") for root in roots)
-    shelves = dict.fromkeys([*own, shared := os.path.join(home_folder(), "lessons")])
+    shelves, call = Shelves(moment.checkout, moment.source.cwd), moment.source.event
+    command = call.command[:MAX_COMMAND_CHARS] if isinstance(call, ToolCall) else ""
     hints: dict[str, Hint] = {}
-    for shelf in filter(os.path.isdir, shelves):
-        from hardwon_reflect.hints import CACHE, read_hints
-
-        for hint in read_hints(shelf, error, os.path.join(home_folder(), CACHE)):
-            about = os.path.expanduser(hint.project) if shelf == shared else ""
-            if not about or os.path.realpath(about) in roots:
+    for shelf in (*shelves.own, shelves.home):
+        for hint in read_hints(shelf, moment.error, shelves.cache, command):
+            if shelf != shelves.home or shelves.covers(hint.project):
                 hints.setdefault(hint.id, hint)
     return [hint for hint in hints.values() if hint.verdict != "not-helped"]

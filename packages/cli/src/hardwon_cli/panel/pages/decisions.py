@@ -1,4 +1,4 @@
-"""Dismiss, Helped, Did not help, Remove and Undo. The last two show their diff first."""
+"""Dismiss, the verdicts, a guard's switch, Remove and Undo. The last two show their diff first."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +9,7 @@ from hardwon_cli.panel.replies import REFUSALS, Fields, Notice, Page, Redirect, 
 from hardwon_cli.panel.state import Panel
 from hardwon_reflect.journal import FileChanged, Journal
 from hardwon_reflect.lessons import Verdict
-from hardwon_reflect.workspace import actions
+from hardwon_reflect.workspace import actions, guards
 from hardwon_reflect.workspace.actions import Proposal
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.ids import find_lesson
@@ -42,6 +42,20 @@ def judge(panel: Panel, fields: Fields) -> Redirect:
         return actions.plan_verdict(place, name, verdict, is_global=is_global)
 
     return _decide(panel, fields, propose, said)
+
+
+def switch_guard(panel: Panel, fields: Fields) -> Redirect:
+    name, state = required(fields, "lesson"), one_of(fields, "state", ("on", "off"))
+    choices = actions.Choices(is_global=_is_global(fields), guard=state == "on")
+
+    def propose(place: Workspace) -> Proposal:
+        find_lesson(place, name, is_global=choices.is_global, whole=True)
+        proposal = actions.plan_guard(place, name, choices)
+        if proposal.lesson and guards.fingerprint(proposal.lesson) != fields.get("shown"):
+            raise Refusal("The lesson has changed since it was shown. Read it again first.")
+        return proposal
+
+    return _decide(panel, fields, propose, f"The guard is {state}.")
 
 
 def preview_removal(panel: Panel, fields: Fields) -> Page:

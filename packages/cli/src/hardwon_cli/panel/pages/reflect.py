@@ -14,6 +14,7 @@ from hardwon_reflect import reports
 from hardwon_reflect.analysis import Ranked
 from hardwon_reflect.changes import shown
 from hardwon_reflect.records import Draft
+from hardwon_reflect.verdicts import CAVEAT
 from hardwon_reflect.workspace.drafts import waiting
 from hardwon_reflect.workspace.overview import Overview, overview
 
@@ -53,6 +54,7 @@ def show(panel: Panel, fields: Fields) -> Page:
             "counting": not _add_figures(panel, saved, may_read=may_read),
             "lessons": saved.lessons,
             "strays": saved.strays,
+            "caveat": CAVEAT,
             "lesson_notes": list(filter(None, [*broken, saved.unmeasured])),
             "last_change": next((plan.label for plan in panel.place.journal.history()), ""),
         },

@@ -1,10 +1,17 @@
 """Claude Code's hooks."""
 
 from hardwon_transcripts._payloads import Payload
-from hardwon_transcripts.agents._hook_protocol import event_name, folder, lifecycle, reply, session
+from hardwon_transcripts.agents._hook_protocol import (
+    denial,
+    event_name,
+    folder,
+    lifecycle,
+    reply,
+    session,
+)
 from hardwon_transcripts.events import Event
 
-__all__ = ["EVENTS", "TAKE_CONTEXT", "event_name", "folder", "read", "reply", "session"]
+__all__ = ["EVENTS", "TAKE_CONTEXT", "denial", "event_name", "folder", "read", "reply", "session"]
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
 
@@ -12,6 +19,8 @@ EVENTS = ("SessionStart", "UserPromptSubmit", *_TOOL_EVENTS, "PreCompact", "Stop
 """The events to register."""
 
 TAKE_CONTEXT: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", *_TOOL_EVENTS)
+DENIES_AT = "PreToolUse"
+NAMES_FOLDER = True
 
 
 def read(name: str, payload: Payload, now: float) -> list[Event]:

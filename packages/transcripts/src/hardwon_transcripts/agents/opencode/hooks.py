@@ -3,7 +3,8 @@
 A payload is `{"hook", "input", "output"}` for a plugin hook, with OpenCode's own arguments, and
 `{"hook": "event", "payload"}` for an event. The plugin adds `directory` and, in a subagent's
 session, `parentID`: the session that the user started. For `dispose` it gives `input.sessionID`.
-The reply is nothing, or an object with `context` for the model and `notice` for the user.
+The reply is nothing, or an object with `context` for the model and `notice` for the user, or
+with the `denial` that the plugin throws in place of a call.
 """
 
 from hardwon_transcripts._payloads import Payload, mapping, objects, text
@@ -18,6 +19,8 @@ EVENTS = (
 """The hooks and events that the plugin passes on."""
 
 TAKE_CONTEXT: tuple[str, ...] = ("chat.message", "tool.execute.after", "message.part.updated")
+DENIES_AT = "tool.execute.before"
+NAMES_FOLDER = True
 
 
 def event_name(payload: Payload, given: str) -> str:
@@ -57,6 +60,10 @@ def read(name: str, payload: Payload, now: float) -> list[Event]:
 def reply(name: str, context: str, notice: str) -> Payload | None:
     fields = {"context": context, "notice": notice if name == "chat.message" else ""}
     return {key: value for key, value in fields.items() if value} or None
+
+
+def denial(reason: str) -> Payload:
+    return {"denial": reason}
 
 
 def _properties(payload: Payload, *keys: str) -> Payload:

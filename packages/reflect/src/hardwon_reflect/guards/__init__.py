@@ -1,0 +1,1 @@
+"""Guards stop a known mistake before it runs. Hooks import these modules: standard library only."""
