@@ -96,6 +96,7 @@ class Draft(Record):
     change: str  # what to change
     rule: str  # one line for the instruction file; empty where the user must supply the fix
     ready: bool = False  # we stand behind the rule. Otherwise it is a lead, which needs your words
+    by_agent: bool = False  # an agent proposed it, in its own words
     written_in: str = ""  # the instruction file that has this rule already
     target: str  # relative to the project, or starting with `~/`
     project: str  # empty for a problem seen in several projects
