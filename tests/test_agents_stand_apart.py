@@ -27,6 +27,7 @@ MAY_NAME_AGENTS = (
 RELEASED = (
     r"--codex-home|codex_home|CodexHome|.* folder, if not the usual one\."
     r"|\{'claude-code': self\.transcripts, 'codex': .*"
+    r"|Codex's exit codes"  # the one exception to the setting `read_transcripts`
 )
 TOOLS = (
     "Bash", "Read", "Edit", "MultiEdit", "Write", "Grep", "Glob", "WebFetch", "TodoWrite",

@@ -21,7 +21,7 @@ class Settings(NamedTuple):
 HELP = {
     "read_transcripts": (
         "Read conversation transcripts. When this is off, no command reads one;"
-        " hooks may still look up a command's exit code there."
+        " hooks still look up Codex's exit codes there."
     ),
     "context": "Give the agent lessons, likely files and a path before a task.",
     "alerts": "Alert the agent when a task goes badly.",
