@@ -184,7 +184,7 @@ def guard(project: Project) -> dict[Path, bytes]:
         name, rule = f"guard-{number}", "Do it the other way."
         lesson = Lesson(id=name, title=name, rule=rule, target="AGENTS.md", guard=(trigger,))
         files[project.folder / f".hardwon/lessons/{name}.md"] = render(lesson)
-        given[name] = consent.Consent(rule, (trigger,))
+        given[name] = consent.Agreement(rule, (trigger,))
     path = Path(projects.graph_path(str(project.folder))).with_name(consent.FILE)
     return files | {path: consent.consent_file(given) or b""}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hardwon_cli.home import home_folder, project_folder
 from hardwon_cli.projects import Checkout, graph_path
-from hardwon_reflect.guards.consent import Consent, read_consent
+from hardwon_reflect.guards.consent import Agreement, read_consent
 from hardwon_transcripts.events import HookEvent, ToolCall
 
 
@@ -49,7 +49,7 @@ def _tripped(
 
 
 def _is_current(
-    checkout: Checkout, source: HookEvent, lesson: str, consent: Consent, *, is_global: bool
+    checkout: Checkout, source: HookEvent, lesson: str, consent: Agreement, *, is_global: bool
 ) -> bool:
     """Whether the lesson's file still says what the user agreed to."""
     from hardwon_cli.live.shelves import Shelves

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from hardwon_cli.log import log_error, log_path
 from hardwon_cli.panel.assets import asset_routes
-from hardwon_cli.panel.guard import Guard
+from hardwon_cli.panel.guard import RequestGuard
 from hardwon_cli.panel.pages import decisions, experience, reflect, review, session, settings, usage
 from hardwon_cli.panel.rendering import Renderer
 from hardwon_cli.panel.replies import REFUSALS, Fields, Page, Redirect
@@ -95,7 +95,7 @@ def create_app(panel: Panel, token: str, port: int) -> ASGIApp:
         routes=[Mount(f"/{token}", routes=routes)],
         exception_handlers={HTTPException: explain},
     )
-    return Guard(app, token, port)
+    return RequestGuard(app, token, port)
 
 
 async def _read_form(request: Request) -> Fields:

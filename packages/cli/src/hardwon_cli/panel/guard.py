@@ -26,7 +26,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class RequestGuard:
     """Lets a request through only with the panel's own host, no foreign origin, and the token."""
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:

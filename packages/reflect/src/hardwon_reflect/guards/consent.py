@@ -12,14 +12,14 @@ FILE = "guards.json"  # in a project's private folder, and in the home folder fo
 VERSION = 1
 
 
-class Consent(NamedTuple):
+class Agreement(NamedTuple):
     """It holds only while the lesson's file has this very rule and these very triggers."""
 
     rule: str
     triggers: tuple[Trigger, ...]
 
 
-def read_consent(folder: str) -> dict[str, Consent]:
+def read_consent(folder: str) -> dict[str, Agreement]:
     """By the lesson's id."""
     path = os.path.join(folder, FILE)
     try:
@@ -28,7 +28,7 @@ def read_consent(folder: str) -> dict[str, Consent]:
         if stored["version"] > VERSION:
             raise ReflectError(f"A newer hardwon wrote {path}, so upgrade hardwon.")
         return {
-            lesson: Consent(str(guard["rule"]), read_triggers(guard["triggers"]))
+            lesson: Agreement(str(guard["rule"]), read_triggers(guard["triggers"]))
             for lesson, guard in stored["guards"].items()
         }
     except FileNotFoundError:
@@ -39,7 +39,7 @@ def read_consent(folder: str) -> dict[str, Consent]:
         ) from None
 
 
-def consent_file(guards: Mapping[str, Consent]) -> bytes | None:
+def consent_file(guards: Mapping[str, Agreement]) -> bytes | None:
     """The file's content, or None if it has no reason to exist."""
     stored = {
         lesson: {"rule": rule, "triggers": [trigger.fields for trigger in triggers]}

@@ -13,7 +13,7 @@ _READERS = ("cat", "head", "tail", "ls", "wc", "find")  # each operand is a path
 _MAKE_PATHS = ("mkdir", "cp", "mv", "ln", "tar", "unzip")
 
 
-class Site(NamedTuple):
+class StepPlace(NamedTuple):
     """Where a step runs, and what came before it in its command."""
 
     folder: str | None  # from the project's root. None if it is outside, or not known
@@ -24,10 +24,10 @@ class Site(NamedTuple):
 class Shape(NamedTuple):
     description: str
     clue: str  # a pattern that every such command matches. It spares parsing all the others
-    fits: Callable[[Step, Site], bool]
+    fits: Callable[[Step, StepPlace], bool]
 
 
-def _bare_equals(step: Step, site: Site) -> bool:
+def _bare_equals(step: Step, site: StepPlace) -> bool:
     in_test = any(other.argv[:1] == ["[["] for other in (*site.earlier, step))
     return any(word.startswith("==") and (word != "==" or not in_test) for word in step.words[1:])
 
@@ -36,7 +36,7 @@ def _unquoted(step: Step) -> list[str]:
     return [re.sub(_QUOTED, "_", word) for word in step.words[1:] if "$(" not in word]
 
 
-def _unquoted_glob(step: Step, site: Site) -> bool:
+def _unquoted_glob(step: Step, site: StepPlace) -> bool:
     """A pattern that is meant for the program, and that no file's name is going to match."""
     if step.argv[:1] in (["[["], ["noglob"], ["local"], ["export"]):
         return False
@@ -44,11 +44,11 @@ def _unquoted_glob(step: Step, site: Site) -> bool:
     return any(re.match(meant, word) for word in _unquoted(step))
 
 
-def _unquoted_parentheses(step: Step, site: Site) -> bool:
+def _unquoted_parentheses(step: Step, site: StepPlace) -> bool:
     return any(re.search(r"/\([\w.-]+\)", word) for word in _unquoted(step))
 
 
-def _path_from_root(step: Step, site: Site) -> bool:
+def _path_from_root(step: Step, site: StepPlace) -> bool:
     """The shell stands in a subfolder, and the path is right only from the project's root."""
     folder = site.folder
     if not folder or folder == "." or not step.argv or _may_fail(step):
@@ -76,23 +76,23 @@ def _may_fail(step: Step) -> bool:
     return not has_wildcard and (expected or (step.hidden and step.argv[0] != "cd"))
 
 
-def _fish_syntax(step: Step, site: Site) -> bool:
+def _fish_syntax(step: Step, site: StepPlace) -> bool:
     sets = step.argv[:1] == ["set"] and step.argv[1:2] in (["-l"], ["-g"], ["-gx"], ["-lx"])
     sets = sets or (step.argv[:1] == ["set"] and "".join(step.words[2:3]).startswith("("))
     return sets or step.words == ["end"] or step.words[:1] in (["and"], ["or"])
 
 
-def _status_variable(step: Step, site: Site) -> bool:
+def _status_variable(step: Step, site: StepPlace) -> bool:
     return not step.argv and any(word.startswith("status=") for word in step.env)
 
 
-def _backticks(step: Step, site: Site) -> bool:
+def _backticks(step: Step, site: StepPlace) -> bool:
     """Markdown's code marks in a double-quoted text, where the shell runs what they enclose."""
     texts = (word for word in step.words[1:] if word.startswith('"') and "$(" not in word)
     return any(re.search(r"(?<!\\)`[^`\s]+(?<!\\)`", text) for text in texts)
 
 
-def _some_tests(step: Step, site: Site) -> bool:
+def _some_tests(step: Step, site: StepPlace) -> bool:
     return any(word.endswith(".py") or "::" in word or word == "-k" for word in step.argv[1:])
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from hardwon_reflect.guards.shapes import SHAPES, Site
+from hardwon_reflect.guards.shapes import SHAPES, StepPlace
 from hardwon_transcripts.commands import programs
 from hardwon_transcripts.shell import Step, parse, program_name, script_of
 
@@ -71,14 +71,14 @@ class Trigger(NamedTuple):
             steps = [inner for step in steps for inner in _opened(step)]
         return any(self._fits(*pair) for pair in _sites(steps, folder, exists))
 
-    def _fits(self, step: Step, site: Site) -> bool:
+    def _fits(self, step: Step, site: StepPlace) -> bool:
         if self.outside and site.folder in (self.outside, None):
             return False
         if self.command and not self._is_run_by(step, site):
             return False
         return not self.shape or SHAPES[self.shape].fits(step, site)
 
-    def _is_run_by(self, step: Step, site: Site) -> bool:
+    def _is_run_by(self, step: Step, site: StepPlace) -> bool:
         program, *wanted = self.command.split()
         arguments = _arguments(step, program, self.any_runner)
         if arguments is None or "--help" in arguments:
@@ -115,10 +115,10 @@ def _opened(step: Step) -> list[Step]:
 
 def _sites(
     steps: list[Step], folder: str | None, exists: Callable[[str], bool]
-) -> Iterator[tuple[Step, Site]]:
+) -> Iterator[tuple[Step, StepPlace]]:
     earlier: list[Step] = []
     for step in steps:
-        yield step, Site(folder, exists, earlier)
+        yield step, StepPlace(folder, exists, earlier)
         earlier.append(step)
         if step.argv[:1] in (["cd"], ["pushd"]):
             target = step.argv[-1] if step.argv[1:] and not step.subshells else "~"
@@ -145,7 +145,7 @@ def _exported(step: Step) -> list[str]:
     return step.argv[1:] if step.argv[:1] == ["export"] else [] if step.argv else step.env
 
 
-def _is_provided_for(step: Step, site: Site, variables: list[str]) -> bool:
+def _is_provided_for(step: Step, site: StepPlace, variables: list[str]) -> bool:
     """Whether the command allows for a missing program: it looks for it, or has a fallback."""
     prepared = any(other.argv[0] in _PREPARING for other in site.earlier if other.argv)
     return prepared or step.operator == "||" or any(v.startswith("PATH=") for v in variables)

@@ -10,7 +10,7 @@ from typing import Literal
 from hardwon_reflect.changes import Change
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.guards import consent
-from hardwon_reflect.guards.consent import Consent, consent_file, read_consent
+from hardwon_reflect.guards.consent import Agreement, consent_file, read_consent
 from hardwon_reflect.guards.stops import Stop, all_stops
 from hardwon_reflect.guards.triggers import MAX_TRIGGERS, Trigger, described
 from hardwon_reflect.lessons import Lesson, fault_in
@@ -102,7 +102,7 @@ def switch_on(shelf: Shelf, lesson: Lesson) -> Change:
     if not lesson.rule:
         raise ReflectError("A guard needs a rule to give as its reason. Give one with --rule.")
     given = read_consent(str(_folder(shelf)))
-    return _change(shelf, given | {lesson.id: Consent(lesson.rule, lesson.guard)})
+    return _change(shelf, given | {lesson.id: Agreement(lesson.rule, lesson.guard)})
 
 
 def switch_off(shelf: Shelf, lesson_id: str) -> Change:
@@ -129,7 +129,7 @@ def typed_triggers(commands: Iterable[str]) -> tuple[Trigger, ...]:
     return tuple(triggers)
 
 
-def _change(shelf: Shelf, guards: dict[str, Consent]) -> Change:
+def _change(shelf: Shelf, guards: dict[str, Agreement]) -> Change:
     return Change.of(_folder(shelf) / consent.FILE, consent_file(guards), mode=0o600)
 
 
