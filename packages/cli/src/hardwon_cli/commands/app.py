@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -32,9 +33,11 @@ from hardwon_cli.errors import Refusal
 from hardwon_reflect.errors import ReflectError
 from hardwon_transcripts.errors import TranscriptError
 
-_IN_ORDER_OF_USE = (
-    demo, reflect, usage, ui, rollback, install, doctor, backfill, context, status, approval,
-    config, benchmark, redact, hook, mcp,
+_IN_ORDER_OF_USE: tuple[Callable[..., None], ...] = (
+    demo.demo, usage.usage, ui.ui, rollback.rollback, install.install, install.uninstall,
+    doctor.doctor, backfill.backfill, context.context, status.status, approval.approve,
+    approval.revoke, approval.forget, config.config, benchmark.benchmark, redact.redact, hook.hook,
+    mcp.mcp,
 )  # fmt: skip
 
 
@@ -75,8 +78,10 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for module in _IN_ORDER_OF_USE:
-        module.register(app)
+    for command in _IN_ORDER_OF_USE:
+        # `config` refuses a negative value for what it is, and not as an unknown option.
+        app.command(context_settings={"ignore_unknown_options": command is config.config})(command)
+    reflect.register(app)
     return app
 
 
@@ -86,28 +91,25 @@ def run() -> None:
     _replace_closed_streams()
     try:
         build()(prog_name="hardwon")
+        return
     except BrokenPipeError:
         _drop_output()
-        sys.exit(1)
     except (Refusal, ReflectError, TranscriptError) as error:
         warn(str(error))
-        sys.exit(1)
     except OSError as error:
         warn(_explain(error))
         _drop_output()
-        sys.exit(1)
     except MemoryError as error:
         error.__traceback__ = None  # lets go of what filled the memory
         warn(
             "There is not enough memory for this. Allow it more, or have it read fewer "
             "transcripts, with --since or --project where the command takes them."
         )
-        sys.exit(1)
     except Exception as error:
         _report_bug(error)
-        sys.exit(1)
     finally:
         gc.freeze()  # or Python would search all of it for cycles on its way out
+    sys.exit(1)
 
 
 def _replace_closed_streams() -> None:

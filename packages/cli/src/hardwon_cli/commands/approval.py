@@ -9,11 +9,6 @@ from hardwon_cli.commands.output import AsJson, emit, emit_json
 from hardwon_cli.errors import Refusal
 
 
-def register(app: typer.Typer) -> None:
-    for command in (approve, revoke, forget):
-        app.command()(command)
-
-
 def approve(
     moved_from: Annotated[
         str | None,

@@ -27,10 +27,6 @@ _REASONS = {
 }
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(backfill)
-
-
 def backfill(
     git: Annotated[
         bool, typer.Option("--git", help="Learn from commits instead of transcripts.")

@@ -24,10 +24,6 @@ _AGREEMENTS = (
 )
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(benchmark)
-
-
 def benchmark(
     episodes: Annotated[int, typer.Option(min=1, max=10_000, help="Tasks in each run.")] = 150,
     seeds: Annotated[int, typer.Option(min=1, max=100, help="Runs of each arm.")] = 3,

@@ -8,11 +8,6 @@ import typer
 from hardwon_cli.commands.output import AsJson, emit, emit_json
 
 
-def register(app: typer.Typer) -> None:
-    # So that a negative value is refused for what it is, and not as an unknown option.
-    app.command(context_settings={"ignore_unknown_options": True})(config)
-
-
 def config(
     key: Annotated[str | None, typer.Argument(help="The setting to read or change.")] = None,
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,

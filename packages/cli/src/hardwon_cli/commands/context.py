@@ -8,10 +8,6 @@ import typer
 from hardwon_cli.commands.output import AsJson, emit, emit_json, warn
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(context)
-
-
 def context(
     task: Annotated[str, typer.Argument(help="The task, as you would prompt an agent.")],
     as_json: AsJson = False,

@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     from hardwon_cli.demo.tour import Tour
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-
-
 def demo(
     ui: Annotated[bool, typer.Option("--ui", help="Show the sample data in a browser.")] = False,
     no_open: Annotated[

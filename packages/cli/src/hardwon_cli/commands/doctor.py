@@ -10,10 +10,6 @@ from hardwon_reflect.phrases import count
 SHOWN_ERRORS = 5  # enough to see whether one error repeats
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)
-
-
 def doctor(as_json: AsJson = False) -> None:
     """Check that capture works in this project, and say how to fix what does not.
 

@@ -7,10 +7,6 @@ import typer
 from hardwon_cli.commands.install import AGENT_HELP
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(hook)
-
-
 def hook(
     agent: Annotated[str, typer.Argument(help=AGENT_HELP)],
     event: Annotated[str, typer.Argument(help="The event, if the payload does not name it.")] = "",

@@ -22,11 +22,6 @@ AgentName = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(install)
-    app.command()(uninstall)
-
-
 def install(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False) -> None:
     """Add hardwon's hooks and MCP server to an agent in this project, and approve the project.
 

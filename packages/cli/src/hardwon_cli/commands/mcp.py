@@ -6,10 +6,6 @@ from typing import Annotated
 import typer
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(mcp)
-
-
 def mcp(
     project: Annotated[
         Path, typer.Option(help="A folder of the project to serve.", exists=True, file_okay=False)

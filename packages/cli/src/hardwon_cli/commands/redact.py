@@ -8,10 +8,6 @@ from hardwon_cli.commands.output import AsJson
 from hardwon_cli.errors import Refusal
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(redact)
-
-
 def redact(
     files: Annotated[
         list[str] | None,

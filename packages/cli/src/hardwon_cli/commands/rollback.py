@@ -13,10 +13,6 @@ from hardwon_cli.home import home_folder
 from hardwon_reflect.errors import ReflectError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(rollback)
-
-
 def rollback(
     dry_run: DryRun = False,
     skip: Annotated[

@@ -14,10 +14,6 @@ _LABEL_WIDTH = 20
 _DIFFERENCES = {"success_rate": "+.0%", "calls": "+,.1f", "tokens": "+,.0f", "seconds": "+,.0f"}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(status)
-
-
 def status(
     everywhere: Annotated[
         bool, typer.Option("--all", help="Add up every project on this machine.")

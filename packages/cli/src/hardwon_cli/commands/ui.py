@@ -8,10 +8,6 @@ import typer
 from hardwon_cli.commands import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(ui)
-
-
 def ui(
     no_open: Annotated[
         bool, typer.Option("--no-open", help="Print the address, and open no browser.")

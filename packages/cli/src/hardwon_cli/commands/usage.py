@@ -32,10 +32,6 @@ class By(StrEnum):
     AGENT = "agent"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(usage)
-
-
 def usage(
     by: Annotated[By, typer.Option(help="What a row stands for.")] = By.PROJECT,
     since: options.Since = None,
