@@ -2,12 +2,12 @@
 
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from command_line import HARDWON
-from panels import write_struggles
+from panels import running, write_struggles
 
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -74,6 +74,21 @@ def visit(browser, tmp_path, monkeypatch):
                 process.terminate()
 
     return visit
+
+
+@pytest.fixture
+def tab(browser, project):
+    """Opens a tab on one panel, which runs in this process and so starts at once."""
+    with ExitStack() as stack:
+        address = stack.enter_context(running(project))
+
+        def tab(query="", **options):
+            page = stack.enter_context(browser.new_page(**options))
+            page.set_default_timeout(PATIENCE_MS)
+            page.goto(address + query)
+            return page
+
+        yield tab
 
 
 @pytest.fixture

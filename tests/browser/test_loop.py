@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from browsing import button, card, link
 from command_line import hardwon, hardwon_json
 from hardwon_cli.panel.pages import reflect
 from panels import running, write_session
@@ -12,18 +13,6 @@ pytestmark = pytest.mark.browser
 
 RULE = "Always run `python3`; there is no `python` here."
 MAX_TABS = 60  # more than any page of these tests has stops
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def link(within, name):
-    return within.get_by_role("link", name=name, exact=True)
-
-
-def card(page, kind, text):
-    return page.locator(f"article.{kind}", has_text=text)
 
 
 def wait_until_ready(page, control):
@@ -156,10 +145,10 @@ def test_a_rule_typed_before_the_script_has_come_is_previewed(visit, expect, tar
 
 
 def test_a_long_search_shows_progress_and_then_its_findings(browser, expect, target, monkeypatch):
-    gates, look_back = [threading.Event(), threading.Event()], reflect.look_back
+    gates, look_back = [threading.Event() for _ in range(3)], reflect.look_back
 
     def slow(scope, here, *, top, progress):
-        for done, gate in enumerate(gates, 1):
+        for done, gate in zip((1, 2, 4), gates, strict=True):
             progress(done, 4)
             gate.wait()
         return look_back(scope, here, top=top)
@@ -168,9 +157,12 @@ def test_a_long_search_shows_progress_and_then_its_findings(browser, expect, tar
     with running(target.parent) as address, browser.new_page() as page:
         page.goto(address)
         button(page, "Find struggling sessions").click()
-        for share, gate in zip((0.25, 0.5), gates, strict=True):
+        for share, gate in zip((0.25, 0.5), gates[:2], strict=True):
             expect(page.get_by_role("progressbar")).to_have_js_property("value", share)
             gate.set()
+        expect(page.get_by_role("heading", name="Going through the sessions")).to_be_visible()
+        expect(page.get_by_role("progressbar")).to_have_js_property("position", -1)  # not full
+        gates[2].set()
         expect(page.locator(".ranked")).to_have_count(4)
         expect(page.get_by_role("status")).to_contain_text("Top 4 of 4")
         expect(button(page, "Find struggling sessions")).to_be_focused()

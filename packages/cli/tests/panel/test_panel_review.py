@@ -104,7 +104,7 @@ def test_a_change_that_cannot_be_undone_can_be_kept(visitor, found, project):
     stuck = visitor.get("rollback")
     assert "CLAUDE.md has changed" in stuck.text
     visitor.post("keep", label=stuck.field("label"))
-    assert "It was: dismiss draft" in visitor.get("rollback").text
+    assert 'It was: dismiss draft "Quote' in visitor.get("rollback").text
     assert (project / "CLAUDE.md").read_bytes() == b"Rewritten.\n"
 
 

@@ -183,9 +183,12 @@ def _merged(alike: Sequence[Found]) -> Iterator[Found]:
     """Problems with one id, from several projects. Local ones stay apart, under new ids."""
     if alike[0].problem.local:
         yield alike[0]
+        folders = Counter(os.path.basename(one.projects[0]) for one in alike[1:])
         for one in alike[1:]:
             name, folder = one.problem.name, os.path.basename(one.projects[0])
             others = (name, *one.problem.other_names)
+            if folders[folder] > 1:  # clones with one name
+                others, folder = ((*name, folder), *others), one.projects[0]
             yield one._replace(
                 problem=replace(one.problem, name=(*name, folder), other_names=others)
             )

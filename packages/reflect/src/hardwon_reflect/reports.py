@@ -26,12 +26,21 @@ class Report(Record):
 
     version: int = _VERSION
     created: datetime
+    since: float | None = None  # where its period starts: 0 for all time, None if it is not known
+    until: float | None = None
     sessions: int
     ranked: tuple[Ranked, ...]
     drafts: tuple[Draft, ...]
 
 
-def save(analysis: Analysis, folder: Path, now: datetime) -> Report:
+def save(
+    analysis: Analysis,
+    folder: Path,
+    now: datetime,
+    *,
+    since: float | None = None,
+    until: float | None = None,
+) -> Report:
     """Write a report under `folder`, a `.hardwon`. Each file is replaced whole or not at all.
 
     Refuses a report of a newer format, and a folder that is a link: a clone may bring one.
@@ -44,7 +53,12 @@ def save(analysis: Analysis, folder: Path, now: datetime) -> Report:
         r.model_copy(update={"trajectory": trajectories.file_name(r)}) for r in analysis.ranked
     ]
     report = Report(
-        created=now, sessions=analysis.sessions, ranked=tuple(ranked), drafts=tuple(analysis.drafts)
+        created=now,
+        since=since,
+        until=until,
+        sessions=analysis.sessions,
+        ranked=tuple(ranked),
+        drafts=tuple(analysis.drafts),
     )
     _disk.make_private_folder(reports)
     with FileLock(_unlinked(reports / ".lock"), timeout=_LOCK_SECONDS, mode=_PRIVATE):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from hardwon_reflect._lessonfile.layout import unwrapped
 from hardwon_reflect.changes import Change, Plan, read_file, shown
 from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.excerpts import one_line
 from hardwon_reflect.guards.triggers import Trigger
 from hardwon_reflect.lessons import (
     BrokenLesson,
@@ -159,7 +160,7 @@ def remove(shelf: Shelf, lesson_id: str, lines: Iterable[tuple[Path, str]]) -> P
 def dismiss(shelf: Shelf, draft: Draft) -> Plan:
     """Plan a draft's dismissal, under every id that it might come back with."""
     ids = dict.fromkeys((draft.id, *draft.aliases))
-    return Plan(f"dismiss draft {draft.id}", tuple(map(shelf.dismissal, ids)))
+    return Plan(f'dismiss draft "{one_line(draft.title)}"', tuple(map(shelf.dismissal, ids)))
 
 
 def _checked(name: str, text: str) -> str:

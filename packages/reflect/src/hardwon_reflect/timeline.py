@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from pydantic import Field
+
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.edits import searches_before_edit
 from hardwon_reflect.known_secrets import mask_secrets
@@ -13,6 +15,7 @@ from hardwon_transcripts.events import Event, HookReport, Marker, Prompt, ToolCa
 from hardwon_transcripts.sessions import Session
 
 _TOOL_CHARS = 60
+_UNFOLDED_CHARS = 20_000  # several screens
 _WITHHELD = (excerpts.POSSIBLE_SECRET, excerpts.ENV_FILE)
 _HOOK_NOTES = {
     "block": "blocked by a hook",
@@ -40,6 +43,9 @@ class Step(Record):
     action: str = ""
     result: str = ""
     error: str = ""  # the line of `result` to keep when there is no room for more
+    # For a reader who unfolds the step. Each is empty unless it has more than the short form.
+    long_action: str = Field(default="", exclude=True, repr=False)
+    long_result: str = Field(default="", exclude=True, repr=False)  # only where there was trouble
 
 
 def timeline(session: Session) -> list[Step]:
@@ -70,14 +76,18 @@ def _steps(session: Session, made: dict[int, Step]) -> Iterator[Step | None]:
 
 def _call(call: ToolCall, session: Session, *, again: bool, scored: bool) -> Step:
     trouble: Literal["", "failed", "blocked"] = ""
-    note, result, error = _NOTES.get(call.status, ""), "", ""
+    note, result, error, long_result = _NOTES.get(call.status, ""), "", "", ""
+    action = _action(call, session)
     if call.status == "failed":
         trouble, note = "failed", "failed again" if again else "failed"
         result, error = excerpts.result(call), excerpts.error(call)
+        if len(call.output) > tuning.STEP_CHARS:
+            long_result = excerpts.result(call, _UNFOLDED_CHARS)
         note += f", exit code {call.exit_code}" if call.exit_code else ""
     elif call.status == "blocked":
         trouble, note = "blocked", _BLOCKERS.get(call.blocker, "not permitted")
-        result = error = excerpts.excerpt(call.reason)
+        long_result = _long(call.reason)
+        result = error = _short(long_result)
     elif call.command or call.category not in ("edit", "plan"):  # those only acknowledge
         result = _first_lines(excerpts.result(call))
     return Step(
@@ -87,10 +97,24 @@ def _call(call: ToolCall, session: Session, *, again: bool, scored: bool) -> Ste
         note=note,
         trouble=trouble,
         scored=scored or bool(trouble),
-        action=_action(call, session),
+        action=_short(action),
         result=result,
         error=error,
+        long_action=_if_cut(action),
+        long_result=_if_cut(long_result),
     )
+
+
+def _long(text: str) -> str:
+    return excerpts.excerpt(text, _UNFOLDED_CHARS)
+
+
+def _short(long: str) -> str:
+    return excerpts.cut(long, tuning.STEP_CHARS)
+
+
+def _if_cut(long: str) -> str:
+    return long if len(long) > tuning.STEP_CHARS else ""
 
 
 def _first_lines(text: str) -> str:
@@ -102,19 +126,25 @@ def _first_lines(text: str) -> str:
 def _action(call: ToolCall, session: Session) -> str:
     if call.command:
         writes_env = call.category == "edit" and shows_env_file(call)
-        return excerpts.ENV_FILE if writes_env else excerpts.excerpt(call.command)
-    whole = excerpts.excerpt(call.arguments)
+        return excerpts.ENV_FILE if writes_env else _long(call.command)
+    whole = _long(call.arguments)
     if not call.certain_paths or whole == excerpts.POSSIBLE_SECRET:
         return whole
-    return excerpts.excerpt("\n".join(relative_path(p, session, call.cwd) or p for p in call.paths))
+    return _long("\n".join(relative_path(p, session, call.cwd) or p for p in call.paths))
 
 
 def _other(event: Event) -> Step | None:
     if isinstance(event, Prompt):
-        text = excerpts.excerpt(event.text)
-        return Step(time=event.time, kind="prompt", title="Prompt", action=text)
+        text = _long(event.text)
+        return Step(
+            time=event.time,
+            kind="prompt",
+            title="Prompt",
+            action=_short(text),
+            long_action=_if_cut(text),
+        )
     if isinstance(event, HookReport):
-        text = excerpts.excerpt(event.text)
+        text = _long(event.text)
         return Step(
             time=event.time,
             kind="hook",
@@ -123,8 +153,9 @@ def _other(event: Event) -> Step | None:
             trouble="failed" if event.kind == "error" else "blocked",
             scored=True,
             action="" if event.hook == "Stop" else excerpts.excerpt(event.hook),
-            result=text,
-            error=text.partition("\n")[0],
+            result=_short(text),
+            error=_short(text).partition("\n")[0],
+            long_result=_if_cut(text),
         )
     if isinstance(event, Marker) and event.kind == "compaction":
         return Step(time=event.time, kind="compaction", title="The context was compacted")

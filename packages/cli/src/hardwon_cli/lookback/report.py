@@ -79,7 +79,9 @@ def look_back(
         return found
     try:
         folder = _folder_for(reading.project)
-        report = reports.save(found.analysis, folder, datetime.now(UTC))
+        report = reports.save(
+            found.analysis, folder, datetime.now(UTC), since=scope.since or 0, until=scope.until
+        )
         remember_report(folder, here)
     except (Refusal, ReflectError) as error:
         return replace(found, unwritten=str(error))

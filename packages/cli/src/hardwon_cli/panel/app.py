@@ -37,13 +37,13 @@ _PAGES: dict[str, _Handler] = {
 _ACTIONS: dict[str, _Handler] = {
     "find": reflect.find,
     "preview": review.show,
-    "apply": review.apply,
-    "dismiss": decisions.dismiss,
+    "apply": decisions.once(review.apply),
+    "dismiss": decisions.once(decisions.dismiss),
     "verdict": decisions.judge,
     "guard": decisions.switch_guard,
-    "remove": decisions.remove,
-    "undo": decisions.undo,
-    "keep": decisions.keep,
+    "remove": decisions.once(decisions.remove),
+    "undo": decisions.once(decisions.undo),
+    "keep": decisions.once(decisions.keep),
     "set": settings.change,
 }
 _EXPLANATIONS = {

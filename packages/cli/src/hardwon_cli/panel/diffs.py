@@ -1,9 +1,11 @@
 """A plan's diff, as numbered lines for a page."""
 
+import os
 import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from hardwon_cli.home import home_folder
 from hardwon_reflect.changes import Change, Plan, shown
 
 
@@ -17,7 +19,7 @@ class FileDiff(NamedTuple):
     name: str
     kind: str  # "created", "changed" or "deleted"
     lines: list[DiffLine]
-    is_ours: bool  # a lesson or a dismissal, and not a file that the user wrote
+    is_ours: bool  # a lesson, a dismissal or a consent, and not a file that the user wrote
 
 
 def file_diffs(plan: Plan, root: Path) -> list[FileDiff]:
@@ -35,7 +37,8 @@ def file_diffs(plan: Plan, root: Path) -> list[FileDiff]:
 
 
 def _is_ours(change: Change) -> bool:
-    return change.path.parent.name in ("lessons", "dismissed")
+    in_home = change.path.is_relative_to(os.path.realpath(home_folder()))
+    return in_home or "/.hardwon/lessons/" in change.path.as_posix()
 
 
 def _lines(diff: str) -> list[DiffLine]:

@@ -1,17 +1,20 @@
 """What the panel holds between requests. All that matters is on disk, where the commands see it."""
 
 import itertools
+import threading
 from collections import deque
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon_cli.errors import Refusal
 from hardwon_cli.lookback.periods import parse_time
 from hardwon_cli.lookback.reading import Scope
 from hardwon_cli.lookback.report import Lookback
+from hardwon_cli.panel.cards import Card, Cards, latest_cards
 from hardwon_cli.panel.jobs import Job, Jobs
-from hardwon_cli.panel.replies import Fields, Notice, one_of
+from hardwon_cli.panel.replies import Fields, Notice, Redirect, one_of, required
 from hardwon_cli.settings import load_settings
 from hardwon_reflect.workspace.folders import Workspace
 
@@ -25,6 +28,15 @@ class Search(NamedTuple):
 
     period: str
     job: Job[Lookback]
+    started: datetime
+
+
+class Action(NamedTuple):
+    """One that was carried out."""
+
+    request: object
+    left: str  # the fingerprint of the rollback that was possible after it
+    reply: Redirect
 
 
 class Notices:
@@ -50,6 +62,9 @@ class Panel:
         self.searches: dict[str, Search] = {}  # by a key of PROJECTS
         self.jobs = Jobs()
         self.notices = Notices()
+        self.cards = Cards()
+        self.last_action: Action | None = None
+        self.acting = threading.Lock()
         self._scope = scope
 
     @property
@@ -59,6 +74,16 @@ class Panel:
     def projects(self, fields: Fields) -> str:
         """Which projects a request is about: a key of PROJECTS."""
         return one_of(fields, "projects", PROJECTS, self.usual_projects)
+
+    def card(self, fields: Fields) -> Card:
+        """The draft that a request is about. A bare id names one of the view's latest report."""
+        name, key = required(fields, "draft"), fields.get("card")
+        if key and (card := self.cards.get(key)):
+            return card
+        for card in latest_cards(self.place, self.projects(fields)):
+            if card.draft.id == name and key in (None, card.key):
+                return card
+        raise Refusal(f'The latest report has no draft "{name}". Search a longer period.')
 
     def scope(self, projects: str, period: str = "all", agent: str = "all") -> Scope:
         return replace(

@@ -18,7 +18,7 @@ from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder, recorded
 from hardwon_reflect.targets import is_in_home, spell
 from hardwon_reflect.workspace import guards
-from hardwon_reflect.workspace.drafts import ShownDraft, is_from, shown_drafts
+from hardwon_reflect.workspace.drafts import ShownDraft, is_from, only_in, shown_drafts
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.ids import find_draft, find_lesson
 from hardwon_reflect.workspace.instruction_files import (
@@ -60,7 +60,8 @@ def carry_out(place: Workspace, propose: Callable[[], Proposal], previewed: str 
     with journal.locked():
         proposal = propose()
         if previewed and previewed != proposal.plan.fingerprint:
-            names = " or ".join(shown(change.path, place.tree) for change in proposal.plan.changes)
+            there = (change.path for change in proposal.plan.changes if change.before is not None)
+            names = " or ".join(shown(path, place.tree) for path in there)
             raise FileChanged(
                 f"{names or 'A file'} has changed since the preview. Review it again."
             )
@@ -73,7 +74,9 @@ def carry_out(place: Workspace, propose: Callable[[], Proposal], previewed: str 
 def accept(place: Workspace, draft: Draft, *, rule: str | None = None) -> Lesson:
     """Save a draft as a lesson and write its rule, in a step that the journal can undo."""
     choices = Choices(rule, apply=True)
-    lesson = carry_out(place, lambda: _plan_draft(place, ShownDraft(draft, None), choices)).lesson
+    lesson = carry_out(
+        place, lambda: plan_shown_draft(place, ShownDraft(draft, None), choices)
+    ).lesson
     assert lesson
     return lesson
 
@@ -119,21 +122,40 @@ def plan_draft_lesson(
                 if saved.draft == draft_id != "" and ours:
                     return _amend(place, shelf, saved.id, choices)
     found = find_draft(place, draft_id, global_first=choices.is_global)
-    return _plan_draft(place, found, choices, title)
+    return plan_shown_draft(place, found, choices, title)
 
 
-def _plan_draft(place: Workspace, found: ShownDraft, choices: Choices, title: str = "") -> Proposal:
+def plan_shown_draft(
+    place: Workspace, found: ShownDraft, choices: Choices, title: str = ""
+) -> Proposal:
+    """The same for the very draft that the user saw. Another report's may have its id."""
     draft = found.draft
+    if accepted := accepted_as(place, found, is_global=choices.is_global):
+        return _amend(place, accepted[0], accepted[1].id, choices, draft.agents)
     shelf, lesson, notes = _settle(place, found, choices)
-    for holder in (shelf, place.home):
-        for saved in holder.read()[0]:
-            if is_from(draft, saved, holder):
-                return _amend(place, holder, saved.id, choices, draft.agents)
     rule = draft.rule if choices.rule is None else choices.rule
     guard = guards.typed_triggers(choices.guard_on) or lesson.guard
     lesson = lesson.model_copy(update={"rule": rule, "title": title or draft.title, "guard": guard})
     new = review.save(shelf, lesson, now=place.now, apply=choices.apply, examples=draft.examples)
     return _proposal(new, shelf, place, draft.agents, choices, notes)
+
+
+def accepted_as(
+    place: Workspace, found: ShownDraft, *, is_global: bool
+) -> tuple[Shelf, Lesson] | None:
+    """The lesson that a draft has already become, and where that is kept."""
+    for shelf in (_shelf_for(place, found, is_global=is_global), place.home):
+        for saved in shelf.read()[0]:
+            if is_from(found.draft, saved, shelf):
+                return shelf, saved
+    return None
+
+
+def proposed_target(place: Workspace, found: ShownDraft, *, is_global: bool) -> str:
+    """The file that a draft's rule goes into, unless the user chooses another."""
+    if is_in_home(found.draft.target):
+        return found.draft.target
+    return _settle(place, found, Choices(is_global=is_global))[1].target
 
 
 def plan_apply(place: Workspace, lesson_id: str, choices: Choices) -> Proposal:
@@ -173,9 +195,31 @@ def plan_removal(place: Workspace, lesson_id: str, *, is_global: bool = False) -
 def plan_dismissal(place: Workspace, draft_id: str, *, is_global: bool = False) -> Proposal:
     """Dismiss a draft for its project, and so for the team, or else for this user."""
     found = find_draft(place, draft_id, global_first=is_global)
-    owner = _owner(place, found)
+    return plan_shown_dismissal(place, found, is_global=is_global)
+
+
+def plan_shown_dismissal(place: Workspace, found: ShownDraft, *, is_global: bool) -> Proposal:
+    """The same for the very draft that the user saw."""
+    draft, owner = found.draft, _owner(place, found)
     shelf = owner.shelf if owner and not is_global else place.home
-    return Proposal(review.dismiss(shelf, found.draft), found.draft.id)
+    if not shelf.tree and _has_twins(place, draft):
+        own, *aliases = (name + only_in(draft.project) for name in (draft.id, *draft.aliases))
+        draft = draft.model_copy(update={"id": own, "aliases": tuple(aliases)})
+    return Proposal(review.dismiss(shelf, draft), found.draft.id)
+
+
+def _has_twins(place: Workspace, draft: Draft) -> bool:
+    """Whether another project's draft shares an id with it, as the code maps of two clones do."""
+    names = {draft.id, *draft.aliases}
+    return bool(draft.project) and any(
+        other.project not in ("", draft.project) and names & {other.id, *other.aliases}
+        for other, _ in shown_drafts(place, global_first=True)[0]
+    )
+
+
+def _shelf_for(place: Workspace, found: ShownDraft, *, is_global: bool) -> Shelf:
+    owner = _owner(place, found)
+    return place.home if is_global or not (owner or found.draft.project) else (owner or place).shelf
 
 
 def _owner(place: Workspace, found: ShownDraft) -> Workspace | None:
@@ -192,7 +236,7 @@ def _settle(
     """Decide where a draft's lesson is kept, and what its target is."""
     draft, owner, notes = found.draft, _owner(place, found), []
     at = owner or place
-    shelf = place.home if choices.is_global or not (owner or draft.project) else at.shelf
+    shelf = _shelf_for(place, found, is_global=choices.is_global)
     target = draft.target
     if choices.target is not None:
         target = spell(choices.target, at.tree)

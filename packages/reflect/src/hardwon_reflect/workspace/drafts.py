@@ -1,5 +1,6 @@
 """The drafts that `reflect` last showed, and which of them still wait for a decision."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -86,12 +87,17 @@ def settled(folder: Path) -> Settled:
     def ids(project: str) -> set[str]:
         found = set()
         for shelf in _shelves(project, place):
-            found |= dismissed(shelf)
+            found |= {name.removesuffix(only_in(project)) for name in dismissed(shelf)}
             lessons = (lesson for lesson in saved(shelf) if _covers(lesson, shelf, project))
             found |= {name for lesson in lessons for name in (lesson.draft, *lesson.aliases)}
         return found
 
     return ids
+
+
+def only_in(project: str) -> str:
+    """What follows a draft's id in a dismissal that holds for one project alone."""
+    return "." + hashlib.sha256(os.fsencode(existing_folder(project) or project)).hexdigest()[:8]
 
 
 def is_from(draft: Draft, lesson: Lesson, shelf: Shelf) -> bool:

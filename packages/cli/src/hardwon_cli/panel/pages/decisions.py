@@ -6,7 +6,7 @@ from contextlib import suppress
 from hardwon_cli.errors import Refusal
 from hardwon_cli.panel.diffs import file_diffs
 from hardwon_cli.panel.replies import REFUSALS, Fields, Notice, Page, Redirect, one_of, required
-from hardwon_cli.panel.state import Panel
+from hardwon_cli.panel.state import Action, Panel
 from hardwon_reflect.journal import FileChanged, Journal
 from hardwon_reflect.lessons import Verdict
 from hardwon_reflect.workspace import actions, guards
@@ -21,15 +21,35 @@ _VERDICTS: dict[str, tuple[Verdict, str]] = {
 }
 _OUT_OF_DATE = "Something else has been changed or undone since. Look at Undo again."
 
+_Handler = Callable[[Panel, Fields], Page | Redirect]
+
+
+def once(handler: _Handler) -> _Handler:
+    """A double click sends an action twice. The second gets the answer of the first."""
+
+    def act(panel: Panel, fields: Fields) -> Page | Redirect:
+        request, journal = (handler, dict(fields)), panel.place.journal
+        with panel.acting:
+            last, panel.last_action = panel.last_action, None
+            if last and last.request == request and last.left == _undo_fingerprint(journal):
+                reply: Page | Redirect = last.reply
+            else:
+                reply = handler(panel, fields)
+            if isinstance(reply, Redirect) and reply.notice and not reply.notice.refused:
+                panel.last_action = Action(request, _undo_fingerprint(journal), reply)
+            return reply
+
+    return act
+
 
 def dismiss(panel: Panel, fields: Fields) -> Redirect:
-    draft, is_global = required(fields, "draft"), panel.projects(fields) == "all"
-    return _decide(
-        panel,
-        fields,
-        lambda place: actions.plan_dismissal(place, draft, is_global=is_global),
-        "Dismissed. This draft will not be proposed again.",
-    )
+    def propose(place: Workspace) -> Proposal:
+        card = panel.card(fields)
+        if actions.accepted_as(place, card.found, is_global=card.is_global):
+            raise Refusal("This draft has already been accepted. You can remove its lesson.")
+        return actions.plan_shown_dismissal(place, card.found, is_global=card.is_global)
+
+    return _decide(panel, fields, propose, "Dismissed. This draft will not be proposed again.")
 
 
 def judge(panel: Panel, fields: Fields) -> Redirect:
@@ -147,7 +167,7 @@ def _is_global(fields: Fields) -> bool:
 
 
 def _undo_fingerprint(journal: Journal) -> str:
-    with suppress(FileChanged):
+    with suppress(*REFUSALS):
         if plan := journal.preview_rollback():
             return plan.fingerprint
     return ""

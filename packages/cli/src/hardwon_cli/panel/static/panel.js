@@ -76,7 +76,8 @@ async function poll() {
       region.replaceWith(fresh);
       speak(fresh.querySelector("[data-summary]"));
     } else if (fresh.querySelector("progress")) {
-      region.querySelector("progress").value = fresh.querySelector("progress").value;
+      const [shown, latest] = [region, fresh].map((one) => one.querySelector(".empty:has(progress)"));
+      if (!shown.isEqualNode(latest)) shown.replaceWith(latest);
     }
   }
   watch();
@@ -125,6 +126,8 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  // By the second click of a double click, another card's button may have moved under the pointer.
+  if (event.detail > 1 && event.target.closest("form button")) return event.preventDefault();
   const control = event.target.closest("a[data-in-place], [data-close], [data-unfold]");
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
