@@ -12,6 +12,7 @@ from command_line import hardwon
 from conversations import HookedConversation, approved, stored
 from planted import Call, Planted, Refused
 from repositories import commit
+from terminals import Terminal
 from transcripts import DAY, Claude, Codex
 
 TASK = "Fix the login keys and the dump of rows"
@@ -73,6 +74,13 @@ def run_commands(sessions):
     """Yields each command, and all that it printed."""
     drafts = json.loads(hardwon("reflect", "--json").stdout)["drafts"]
     assert "Use `python3`, not `python`." in [draft["rule"] for draft in drafts]
+    with Terminal("reflect", "review") as terminal:  # it needs one, so it is not in `COMMANDS`
+        screen = terminal.screen()
+        while "That was the last draft" not in screen:
+            if "[v]" in screen:
+                terminal.press("v")
+            screen = terminal.press("s")
+        yield "reflect review", terminal.raw
     for command in COMMANDS:
         fields = [{"session": name} for name in sessions] if "{session}" in command else [{}]
         fields = [{"draft": draft["id"]} for draft in drafts] if "{draft}" in command else fields

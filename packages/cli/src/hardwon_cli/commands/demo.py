@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hardwon_cli.commands import lessons, reflect
-from hardwon_cli.commands.output import AsJson, emit, emit_diff, emit_json
+from hardwon_cli.commands.output import AsJson, emit, emit_json
 
 if TYPE_CHECKING:
     from hardwon_cli.demo.tour import Tour
@@ -46,7 +46,7 @@ def demo(
 def _print(done: "Tour") -> None:
     from hardwon_cli.commands.findings import print_findings
     from hardwon_cli.demo.story import NEXT_MISTAKE, NEXT_TASK, SINCE
-    from hardwon_reflect.changes import Plan
+    from hardwon_cli.review import cards
 
     def command(comment: str, line: str) -> None:
         emit(f"\n# {comment}", style="dim")
@@ -56,11 +56,14 @@ def _print(done: "Tour") -> None:
     command("Where did the agents struggle, and what would have spared them?", "reflect --top 3")
     print_findings(done.lookback, None)
 
-    lesson = done.accepted.lesson
-    command("Accept a draft.", f"reflect lesson add --draft {lesson and lesson.draft} --apply")
-    plan = done.accepted.plan
-    rules = tuple(change for change in plan.changes if change.path.parent == done.project)
-    emit_diff(Plan(plan.label, rules).diff(done.project))
+    lesson, drafts = done.accepted.lesson, done.lookback.analysis.drafts
+    command("Decide on each draft with one key.", "reflect review")
+    for number, draft in enumerate(drafts, 1):
+        if lesson and lesson.draft == draft.id:
+            cards.print_card(draft, draft.rule, number, len(drafts))
+    cards.print_changes(done.accepted, done.project)
+    cards.print_keys(cards.KEYS.keys() - {"u"})
+    emit(f"Your choice: a\nSaved lesson {done.accepted.id}.")
 
     command(f"{len(SINCE)} sessions later: did it help?", "reflect lessons")
     lessons.print_overview(done.lessons)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from hardwon_cli.commands.output import SESSION_ID_CHARS, emit, local_day
 from hardwon_cli.lookback.report import Lookback
+from hardwon_redact import redact
 from hardwon_reflect.analysis import Ranked
 from hardwon_reflect.changes import shown
 from hardwon_reflect.excerpts import cut, place
@@ -39,11 +40,14 @@ def print_findings(found: Lookback, since: float | None) -> None:
         _print_session(rank, ranked, name_project=not found.project)
 
 
-def print_next_steps(found: Lookback) -> None:
+def print_next_steps(found: Lookback, review: str) -> None:
+    """`review` is the command that goes through these drafts."""
     analysis = found.analysis
     best = next((draft for draft in analysis.drafts if draft.ready), None) if found.folder else None
-    if best or analysis.ranked:
+    if analysis.drafts or analysis.ranked:
         emit("")
+    if analysis.drafts and found.folder:
+        emit(f"Review them:     {review}", style="bold")
     if best:
         emit(f"Accept a rule:   hardwon reflect lesson add --draft {best.id} --apply")
     if analysis.ranked:
@@ -77,25 +81,31 @@ def _print_drafts(found: Lookback) -> None:
 
 
 def _print_rule(draft: Draft, *, name_project: bool) -> None:
-    def line(label: str, text: str, style: str = "") -> None:
-        if text:
-            text = label.ljust(_LABEL_CHARS) + cut(text, _LINE_CHARS)
-            emit(text, style=style, indent=_ID_CHARS, hang=_LABEL_CHARS)
-
     emit("")
     emit(f"{draft.id}  {draft.rule}", style="bold", hang=_ID_CHARS)
-    example = draft.examples[0]
-    if example.call_id:
-        line("Blocked" if draft.kind == "blocked" else "Failed", example.failed, "red")
-    else:
-        line("Said", example.failed)
-    line("Reason" if draft.kind == "blocked" else "Error", example.error)
-    line("Worked", example.worked, "green")
-    cost = f", {compact(draft.tokens)} tokens" if draft.tokens else ""
-    projects = f" ({listing(draft.projects)})" if name_project else ""
-    emit(f"{_often(draft)}{cost}; for {draft.target}{projects}", style="dim", indent=_ID_CHARS)
+    print_evidence(draft, indent=_ID_CHARS, name_project=name_project)
     if draft.guard:
         emit(f"{draft.guard.summary} To switch it on, add --guard.", style="cyan", indent=_ID_CHARS)
+
+
+def print_evidence(draft: Draft, *, indent: int, name_project: bool = False) -> None:
+    """A draft's first example, and how often it happened."""
+
+    def line(label: str, text: str, style: str = "") -> None:
+        if text:
+            text = label.ljust(_LABEL_CHARS) + cut(redact(text), _LINE_CHARS)
+            emit(text, style=style, indent=indent, hang=_LABEL_CHARS)
+
+    for example in draft.examples[:1]:
+        if example.call_id:
+            line("Blocked" if draft.kind == "blocked" else "Failed", example.failed, "red")
+        else:
+            line("Said" if draft.kind == "said" else "Seen", example.failed)
+        line("Reason" if draft.kind == "blocked" else "Error", example.error)
+        line("Worked", example.worked, "green")
+    cost = f", {compact(draft.tokens)} tokens" if draft.tokens else ""
+    projects = f" ({listing(draft.projects)})" if name_project and draft.projects else ""
+    emit(f"{_often(draft)}{cost}; for {draft.target}{projects}", style="dim", indent=indent)
 
 
 def _often(draft: Draft) -> str:

@@ -46,6 +46,7 @@ def install(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False) -
     _show_to_do(result)
     if not dry_run:
         emit("\n`hardwon doctor` checks the result. To start with what is known already:")
+        emit("hardwon reflect review  turn past mistakes into lessons, one key each", indent=2)
         emit("hardwon backfill        learn from this project's past sessions", indent=2)
         emit("hardwon backfill --git  learn from its commits", indent=2)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hardwon_cli.commands.output import AsJson, emit, emit_json, warn
-from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
+from hardwon_cli.commands.plans import NO_HOOKS, DryRun, plan_document, print_plan
 
 if TYPE_CHECKING:
     from hardwon_reflect.workspace.actions import Proposal
@@ -150,21 +150,30 @@ def verdict(
 
 
 def dismiss(
-    draft_id: Annotated[str, typer.Argument(help="A draft's id, or the start of it.")],
+    draft_ids: Annotated[
+        list[str], typer.Argument(metavar="ID...", help="Each a draft's id, or the start of it.")
+    ],
     is_global: InHome = False,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Turn a draft down, so that it is never proposed again.
+    """Turn drafts down, so that they are never proposed again. It is all of them or none.
 
-    Example: hardwon reflect lesson dismiss 3f9a
+    Example: hardwon reflect lesson dismiss 3f9a 77c0
     """
-    from hardwon_reflect.workspace.actions import plan_dismissal
+    from hardwon_reflect.changes import Plan
+    from hardwon_reflect.workspace.actions import Proposal, plan_dismissal
 
     def propose(place: "Workspace") -> "Proposal":
-        return plan_dismissal(place, draft_id, is_global=is_global)
+        each = [plan_dismissal(place, typed, is_global=is_global) for typed in draft_ids]
+        if len(each) == 1:
+            return each[0]
+        ids = ", ".join(dict.fromkeys(one.id for one in each))
+        changes = dict.fromkeys(change for one in each for change in one.plan.changes)
+        return Proposal(Plan(f"dismiss drafts {ids}", tuple(changes)), ids)
 
-    _decide(propose, "Dismissed draft {}. It will not be proposed again.", dry_run, as_json)
+    done = "drafts {}. They" if len(draft_ids) > 1 else "draft {}. It"
+    _decide(propose, f"Dismissed {done} will not be proposed again.", dry_run, as_json)
 
 
 def remove(
@@ -202,7 +211,9 @@ def _decide(
     proposal = propose(place) if dry_run else carry_out(place, lambda: propose(place))
     plan = proposal.plan
     if as_json:
-        emit_json({"id": proposal.id, "dry_run": dry_run, **plan_document(plan, place.tree)})
+        ids = proposal.id.split(", ")  # several, from `dismiss`
+        named = {"id": ids[0], "ids": ids} if len(ids) > 1 else {"id": proposal.id}
+        emit_json({**named, "dry_run": dry_run, **plan_document(plan, place.tree)})
     elif not plan.changes:
         emit(f"Nothing to change: {proposal.id} is like that already.")
     else:
@@ -215,4 +226,4 @@ def _decide(
     for warning in proposal.warnings:
         warn(warning)
     if guarding and not is_approved(str(place.project)):
-        warn("Guards need hooks: run `hardwon install AGENT` and `hardwon approve` in the project.")
+        warn(NO_HOOKS)

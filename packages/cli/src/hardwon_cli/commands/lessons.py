@@ -79,7 +79,8 @@ def print_overview(found: "Overview") -> None:
     emit(f"Waiting drafts ({len(found.drafts)})", style="bold")
     for draft in found.drafts:
         _print_draft(draft)
-    emit("\nAccept one:  hardwon reflect lesson add --draft ID --apply")
+    emit("\nReview them: hardwon reflect review")
+    emit("Accept one:  hardwon reflect lesson add --draft ID --apply")
     emit("Dismiss one: hardwon reflect lesson dismiss ID")
 
 

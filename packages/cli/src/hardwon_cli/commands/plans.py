@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hardwon_reflect.changes import Plan
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
+NO_HOOKS = "Guards need hooks: run `hardwon install AGENT` and `hardwon approve` in the project."
 
 
 def print_plan(plan: "Plan", root: Path, *, as_diff: bool) -> None:

@@ -1,24 +1,33 @@
-"""`hardwon reflect` and `hardwon reflect show`."""
+"""`hardwon reflect` with its `review` and `show`."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hardwon_cli.commands import lessons, options
-from hardwon_cli.commands.output import AsJson, emit, emit_json, progress
+from hardwon_cli.commands.output import AsJson, emit, emit_json, progress, warn
 from hardwon_cli.errors import Refusal
 
 if TYPE_CHECKING:
+    from hardwon_cli.lookback.reading import Scope
     from hardwon_cli.lookback.report import Lookback
 
 DEFAULT_SINCE = "30d"
 DEFAULT_TOP = 5
 
+Since = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help=f"From this time: {options.FORMS}.  [default: 30d]"),
+]
+
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer()
     group.callback(invoke_without_command=True)(reflect)
+    group.command()(review)
     group.command()(show)
     lessons.add_to(group)
     app.add_typer(group, name="reflect")
@@ -26,10 +35,7 @@ def register(app: typer.Typer) -> None:
 
 def reflect(
     context: typer.Context,
-    since: Annotated[
-        str | None,
-        typer.Option(metavar="TIME", help=f"From this time: {options.FORMS}.  [default: 30d]"),
-    ] = None,
+    since: Since = None,
     until: options.Until = None,
     top: Annotated[
         int, typer.Option(min=1, metavar="N", help="How many sessions to show.")
@@ -55,14 +61,10 @@ def reflect(
         if given or top != DEFAULT_TOP or agent is not options.ALL_AGENTS:
             context.fail(f"Put the options after `{context.invoked_subcommand}`.")
         return
-    if is_global and project:
-        context.fail("--global covers every project. Leave out either it or --project.")
+    scope = _scope(context, is_global, project, since, until, agent, transcripts, codex_home)
     from hardwon_cli.commands.findings import print_findings, print_next_steps
     from hardwon_cli.lookback.report import look_back
 
-    wanted = None if is_global else project or str(Path.cwd())
-    since = since or (None if until else DEFAULT_SINCE)
-    scope = options.scope(wanted, since, until, agent, transcripts, codex_home)
     with progress("Reading transcripts") as advance:
         found = look_back(scope, Path.cwd(), top=top, write=not no_write, progress=advance)
     options.print_notes(found.notes, found.empty if as_json else "")
@@ -70,9 +72,97 @@ def reflect(
         emit_json(document(found))
     else:
         print_findings(found, scope.since)
-        print_next_steps(found)
+        print_next_steps(found, _review_command(context))
     if found.unwritten:
         raise Refusal(f"The report was not saved. {found.unwritten}")
+
+
+def review(
+    context: typer.Context,
+    since: Since = None,
+    until: options.Until = None,
+    is_global: Annotated[bool, typer.Option("--global", help="Cover all projects.")] = False,
+    project: options.Project = None,
+    agent: options.Agent = options.ALL_AGENTS,
+    transcripts: options.Transcripts = None,
+    codex_home: options.CodexHome = None,
+) -> None:
+    """Go through the waiting drafts, and accept, edit or dismiss each with one key.
+
+    It reads the transcripts first, unless `hardwon reflect` has done so in the last day.
+
+    Example: hardwon reflect review
+    """
+    scope = _scope(context, is_global, project, since, until, agent, transcripts, codex_home)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refusal(
+            "The review needs a terminal. Without one, run `hardwon reflect`, then "
+            "`hardwon reflect lesson add --draft ID --apply` or "
+            "`hardwon reflect lesson dismiss ID...`."
+        )
+    from hardwon_cli.commands.findings import print_findings
+    from hardwon_cli.review.loop import Review
+    from hardwon_cli.review.queue import needs_analysis, queue
+    from hardwon_reflect.workspace.folders import Workspace
+
+    place, found = Workspace.at(Path.cwd()), None
+    if since or until or project or transcripts or codex_home or agent is not options.ALL_AGENTS:
+        found = _analyse(scope)
+    elif needs_analysis(place, is_global=is_global):
+        try:
+            found = _analyse(scope)
+        except Refusal as error:
+            if not queue(place, is_global=is_global):
+                raise
+            warn(f"These drafts are from an earlier run. {error}")
+    if drafts := queue(place, is_global=is_global, only=found if project else None):
+        Review(Path.cwd(), drafts, name_projects=is_global).run()
+    elif found and found.empty:
+        print_findings(found, scope.since)  # why there are no sessions, and what to try
+    else:
+        emit("No drafts are waiting. An earlier --since may find more.")
+
+
+def _analyse(scope: "Scope") -> "Lookback":
+    from hardwon_cli.lookback.report import look_back
+
+    with progress("Reading transcripts") as advance:
+        found = look_back(scope, Path.cwd(), top=DEFAULT_TOP, progress=advance)
+    options.print_notes(found.notes)
+    if found.unwritten:
+        raise Refusal(f"The report was not saved. {found.unwritten}")
+    if found.headline:
+        emit(found.headline, style="bold")
+    return found
+
+
+def _scope(
+    context: typer.Context,
+    is_global: bool,
+    project: str | None,
+    since: str | None,
+    until: str | None,
+    agent: options.Agents,
+    transcripts: Path | None,
+    codex_home: Path | None,
+) -> "Scope":
+    if is_global and project:
+        context.fail("--global covers every project. Leave out either it or --project.")
+    wanted = None if is_global else project or str(Path.cwd())
+    since = since or (None if until else DEFAULT_SINCE)
+    return options.scope(wanted, since, until, agent, transcripts, codex_home)
+
+
+def _review_command(context: typer.Context) -> str:
+    """Another project's drafts are looked for anew, so its review needs the same options."""
+    from hardwon_reflect.excerpts import place
+
+    given, words = context.params, ["hardwon", "reflect", "review"]
+    if given["project"]:
+        for name in ("project", "since", "until", "agent", "transcripts", "codex_home"):
+            if given[name] not in (None, options.ALL_AGENTS):
+                words += [f"--{name.replace('_', '-')}", place(str(given[name]))]
+    return shlex.join([*words, "--global"] if given["is_global"] else words)
 
 
 def show(
