@@ -85,12 +85,10 @@ def show(panel: Panel, fields: Fields, refused: str = "") -> Page:
         proposal = review.propose(panel.place)
     except REFUSALS as refusal:
         problem = str(refusal)
-    usual = None if subject.needs_a_choice else subject.lesson.target
-    others = {key: file for key, file in TARGETS.items() if file != usual or key == review.target}
     values |= {
         "review": review,
         "draft": subject.card and subject.card.draft,
-        "targets": {"proposed": usual} | {key: file for key, file in others.items() if file},
+        "targets": _targets(review),
         "only_recorded": is_only_recorded(subject.lesson),
         "proposal": proposal,
         "diffs": file_diffs(proposal.plan, panel.folder) if proposal else [],
@@ -111,6 +109,15 @@ def apply(panel: Panel, fields: Fields) -> Page | Redirect:
     lesson = proposal.lesson or review.subject.lesson
     written = "" if is_only_recorded(lesson) else f", and its rule is in {lesson.target}"
     return done(panel, fields, proposal, f"The lesson is saved{written}.")
+
+
+def _targets(review: _Review) -> dict[str, str | None]:
+    """The files to offer, each once. None asks the user to choose."""
+    usual = None if review.subject.needs_a_choice else review.subject.lesson.target
+    first = review.target if usual and TARGETS[review.target] == usual else "proposed"
+    return {first: usual} | {
+        key: file for key, file in TARGETS.items() if file not in (None, usual)
+    }
 
 
 def _review(panel: Panel, fields: Fields) -> _Review:
