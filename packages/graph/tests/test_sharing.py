@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from hardwon_graph import backlog, experiences, removal, summary, volumes
-from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import LockedGraph, RemovedGraph, UnavailableGraph
-from hardwon_graph.store import Graph, backlog_folder
+from hardwon_graph.store import Graph, backlog_folder, lock_folder
 
 posix = pytest.mark.skipif(os.name != "posix", reason="Windows keeps an open file in place")
 

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from typing import NamedTuple
+from collections import namedtuple
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import home_folder, make_private_folder, project_folder, write_private_file
@@ -15,12 +15,13 @@ NOTICE_SECONDS = 24 * 3600
 _APPROVAL = "approval.json"
 
 
-class Checkout(NamedTuple):
+# These are no `typing.NamedTuple`s, as a hook in an unapproved project does not load `typing`.
+class Checkout(namedtuple("Checkout", "tree project")):
     tree: str  # the working tree at hand
     project: str  # the same, except in a linked worktree
 
 
-class Approval(NamedTuple):
+class Approval(namedtuple("Approval", "project approved since")):
     project: str
     approved: bool  # false once revoked
     since: float  # when it was first approved

@@ -5,9 +5,8 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 
-from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import DamagedGraph, GraphError, NewerGraph, UnavailableGraph
-from hardwon_graph.store import WAIT_SECONDS, Graph, inode
+from hardwon_graph.store import WAIT_SECONDS, Graph, inode, lock_folder
 
 
 def check(path: str, wait: float | None = None) -> None:

@@ -5,8 +5,8 @@ at once, but it is private, and some builds, such as those for FIPS, leave it ou
 """
 
 import sys
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # `typing` is slow to import too
 if TYPE_CHECKING:
     from hashlib import sha256
 else:

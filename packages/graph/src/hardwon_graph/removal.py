@@ -4,9 +4,8 @@ import os
 from contextlib import suppress
 
 from hardwon_graph import backlog
-from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import LockedGraph
-from hardwon_graph.store import WAIT_SECONDS, Graph
+from hardwon_graph.store import WAIT_SECONDS, Graph, lock_folder
 
 
 def delete(path: str) -> bool:

@@ -1,12 +1,12 @@
 """The database file: opening it, transactions, and its write-ahead log."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
-from hardwon_graph._folder_lock import lock_folder
 from hardwon_graph.errors import (
     DamagedGraph,
     GraphError,
@@ -27,6 +27,7 @@ WAIT_SECONDS = 5.0  # for another writer
 BRIEF_WAIT_SECONDS = 0.25  # if an agent is waiting for us, or the write can be left out
 _MAX_LOG_BYTES = 256 * 1024  # a process that opens the file first reads all of the log
 
+_RETRY_SECONDS = 0.002  # for the folder's lock
 _HEADER = b"SQLite format 3\0"
 _NO_SHARED_MEMORY = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMMAP)
 _ERRORS: dict[int, type[GraphError]] = {
@@ -203,6 +204,35 @@ class Graph:
 
     def _translate(self, error: sqlite3.Error) -> GraphError:
         return self._removal() or _ERRORS.get(_code(error), GraphError)(f"{self.path}: {error}")
+
+
+@contextmanager
+def lock_folder(path: str, wait: float, *, exclusive: bool = False) -> Iterator[None]:
+    """Lock the folder of `path`, if the system can. To rename or delete, pass `exclusive`.
+
+    SQLite finds a database's log by name. Across a rename, it would pair one file with another's
+    log. So no file is renamed or deleted while another process opens or closes it.
+    """
+    folder = None
+    try:
+        if sys.platform != "win32" and path != ":memory:":  # Windows does not rename an open file
+            import fcntl
+
+            deadline = time.monotonic() + wait
+            kind = fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH
+            with suppress(OSError):  # opening the file will name the cause, if there is one
+                folder = os.open(os.path.dirname(path) or ".", os.O_RDONLY | os.O_DIRECTORY)
+                while True:
+                    with suppress(BlockingIOError):  # to block would be to wait without a limit
+                        fcntl.flock(folder, kind | fcntl.LOCK_NB)
+                        break
+                    if time.monotonic() > deadline:
+                        raise LockedGraph(f"{path}: its folder is locked")
+                    time.sleep(_RETRY_SECONDS)
+        yield
+    finally:
+        if folder is not None:
+            os.close(folder)
 
 
 def inode(path: str) -> int | None:

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-from hardwon_transcripts.commands import summarize
 from hardwon_transcripts.events import Blocker, Status, ToolCall
-from hardwon_transcripts.results import judge
 
 # Some providers number their ids from 1 in every session or turn. Real ones are at least this long.
 STOPPED = "[hardwon] Stopped by the lesson "  # then its name, a colon and its rule
@@ -33,6 +31,8 @@ def working_folder(cwd: str, workdir: str) -> str:
 
 def start_shell(time: float, call_id: str, tool: str, command: str, cwd: str) -> ToolCall:
     """A running shell call, with its category, paths and programs taken from the command."""
+    from hardwon_transcripts.commands import summarize  # other calls need no shell parser
+
     category, paths, names = summarize(command)
     return ToolCall(time, call_id, tool, category, command, paths, command, cwd, programs=names)
 
@@ -52,6 +52,8 @@ def finish(call: ToolCall, status: Status, output: str, exit_code: int | None = 
 
 def finish_shell(call: ToolCall, output: str, exit_code: int | None) -> ToolCall:
     """The call with its result and its status. `exit_code` is None where none was recorded."""
+    from hardwon_transcripts.results import judge
+
     return finish(call, judge(call.command, exit_code, output), output, exit_code)
 
 

@@ -5,10 +5,8 @@ from typing import Literal
 from hardwon_transcripts._commands import file_tools
 from hardwon_transcripts._commands.actions import ShellAction, actions, since_last_edit
 from hardwon_transcripts._commands.launchers import skip_options
+from hardwon_transcripts.events import CHECKS as CHECKS
 from hardwon_transcripts.events import Category
-
-CHECKS: frozenset[Category] = frozenset({"test", "build", "lint"})
-"""The categories whose passing or failing says something about the work."""
 
 GitMove = Literal["", "discard", "stash", "unstash", "sync"]
 """How Git changes files without any new work. `sync` brings in the work of others."""

@@ -11,6 +11,9 @@ Category = Literal[
 ]  # fmt: skip
 """What a call is for. `lint` includes type checks; `run` is any other shell command."""
 
+CHECKS: frozenset[Category] = frozenset({"test", "build", "lint"})
+"""The categories whose passing or failing says something about the work."""
+
 Status = Literal["running", "ok", "failed", "empty", "blocked", "cancelled", "unknown"]
 """How a call ended.
 
@@ -21,6 +24,7 @@ nothing says how.
 """
 
 Blocker = Literal["", "user", "hook", "permission"]
+MarkerKind = Literal["start", "compaction", "stop", "end"]
 
 
 class ToolCall(NamedTuple):
@@ -60,7 +64,7 @@ class Marker(NamedTuple):
     """A point in a session's life."""
 
     time: float
-    kind: Literal["start", "compaction", "stop", "end"]
+    kind: MarkerKind
 
 
 class HookReport(NamedTuple):

@@ -6,17 +6,19 @@ nothing here raises. The event's name may be empty, as most payloads name their 
 
 import json
 import time
-from typing import TYPE_CHECKING, Protocol
 
 from hardwon_transcripts import agents
 from hardwon_transcripts._payloads import Payload, mapping
-from hardwon_transcripts.events import Event, HookEvent, ToolCall
 
 AGENTS = agents.NAMES
 
 _MAX_FOLDER_CHARS = 4096  # Linux allows no more, and a longer path takes long to search
 
+TYPE_CHECKING = False  # finding the folder and replying load neither `typing` nor the events
 if TYPE_CHECKING:
+    from typing import Protocol
+
+    from hardwon_transcripts.events import Event, HookEvent
 
     class _Adapter(Protocol):
         """What `agents.<agent>.hooks` offers.
@@ -33,8 +35,10 @@ if TYPE_CHECKING:
         def reply(self, name: str, context: str, notice: str) -> Payload | None: ...
 
 
-def read_hook(agent: str, event_name: str, payload: object) -> list[HookEvent]:
+def read_hook(agent: str, event_name: str, payload: object) -> "list[HookEvent]":
     """What the payload reports. Of a subagent, only the tool calls are events."""
+    from hardwon_transcripts.events import HookEvent, ToolCall
+
     fields = mapping(payload)
     agent = agents.sender(agent, fields)
     if not (adapter := _adapter(agent, fields)):

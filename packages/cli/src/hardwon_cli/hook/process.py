@@ -4,10 +4,10 @@ import gc
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
 
 from hardwon_cli.errors import Refusal
 
+TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
     from hardwon_cli.hook.service import HookService
 

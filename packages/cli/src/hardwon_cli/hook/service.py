@@ -5,22 +5,23 @@ Most of a hook's time goes on imports, so the engine is loaded only for an appro
 
 import os
 import time
+from collections import namedtuple
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import home_folder, project_folder
 from hardwon_transcripts import agents, hooks
-from hardwon_transcripts.events import HookEvent, ToolCall
 
+TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
     from hardwon_graph.store import Graph
+    from hardwon_transcripts.events import HookEvent
 
 NOTICE = "hardwon is not recording this project. Run `hardwon approve` in it to start."
 
 
-class HookRequest(NamedTuple):
+class HookRequest(namedtuple("HookRequest", "agent event payload environment deadline")):
     agent: str
     event: str  # empty if the payload names it
     payload: object  # parsed JSON
@@ -28,10 +29,10 @@ class HookRequest(NamedTuple):
     deadline: float  # by `time.monotonic()`
 
 
-class HookReply(NamedTuple):
-    context: str = ""  # for the model
-    notice: str = ""  # for the user
-    denial: str = ""  # why a guard stops the call
+class HookReply(namedtuple("HookReply", "context notice denial", defaults=("", "", ""))):
+    context: str  # for the model
+    notice: str  # for the user
+    denial: str  # why a guard stops the call
 
 
 class HookService:
@@ -83,11 +84,13 @@ class HookService:
         return HookReply(capture.record(events, can_speak=can_speak, elsewhere=elsewhere))
 
 
-def _guard(request: HookRequest, checkout: projects.Checkout, events: list[HookEvent]) -> str:
+def _guard(request: HookRequest, checkout: projects.Checkout, events: "list[HookEvent]") -> str:
     """Why the call is denied, or nothing. Any error lets it through."""
     private = project_folder(checkout.project)
     if not any(os.path.exists(os.path.join(f, "guards.json")) for f in (private, home_folder())):
         return ""
+    from hardwon_transcripts.events import ToolCall
+
     try:
         for source in events:
             if not (isinstance(call := source.event, ToolCall) and call.command):

@@ -4,12 +4,10 @@ import os
 
 from hardwon_cli.projects import Checkout
 from hardwon_graph.calls import fingerprint
-from hardwon_graph.records import Call
+from hardwon_graph.records import Call, GitMove
 from hardwon_graph.store import Graph
-from hardwon_transcripts import commands, shell
-from hardwon_transcripts.events import HookEvent, ToolCall
+from hardwon_transcripts.events import CHECKS, HookEvent, ToolCall
 from hardwon_transcripts.projects import find_checkout
-from hardwon_transcripts.results import check_verdict, hides_failure
 
 MAX_PATHS = 20  # more would not fit a stored call
 MAX_PATH_CHARS = 4096  # Linux allows no more
@@ -24,10 +22,18 @@ def reduce_call(graph: Graph, call: ToolCall, source: HookEvent, checkout: Check
     paths = [path for name in named[:MAX_PATHS] if (path := _relative(name, folder, checkout))]
     # Notes and scratch files outside the project are no change to it.
     edited = edits and bool(paths or not named)
-    if call.command:
+    passed = None
+    git_move: GitMove = ""
+    if call.command:  # other calls need no shell parser
+        from hardwon_transcripts import commands
+
         # A word of a command that only looks like a path is still command text.
         paths = [path for path in paths if os.path.isfile(os.path.join(checkout.tree, path))]
-    passed = check_verdict(call) if call.category in commands.CHECKS else None
+        git_move = commands.git_move(call.command) if edited else ""
+    if call.category in CHECKS and call.status != "running":
+        from hardwon_transcripts.results import check_verdict
+
+        passed = check_verdict(call)
     failed = _went_wrong(call, passed)
     reduced = Call(
         call.time,
@@ -41,13 +47,13 @@ def reduce_call(graph: Graph, call: ToolCall, source: HookEvent, checkout: Check
         duration=call.duration,
         output_size=len(call.output) + call.left_out,
         subagent=source.subagent,
-        git_move=commands.git_move(call.command) if edited else "",
+        git_move=git_move,
     )
     if failed:
         from hardwon_cli.live.signatures import storable_error
 
         reduced = reduced._replace(error=storable_error(graph, call))
-    if call.category in commands.CHECKS and (passed or failed):
+    if call.category in CHECKS and (passed or failed):
         return _with_scope(reduced, call._replace(cwd=folder), checkout)
     return reduced
 
@@ -62,7 +68,13 @@ def lesson_key(event: ToolCall, call: Call) -> str:
 
 
 def _went_wrong(call: ToolCall, passed: bool | None) -> bool:
-    return call.status == "failed" or passed is False or (not passed and hides_failure(call))
+    if call.status == "failed" or passed is False:
+        return True
+    if passed or not call.command or call.status == "running":
+        return False
+    from hardwon_transcripts.results import hides_failure
+
+    return hides_failure(call)
 
 
 def _with_scope(reduced: Call, call: ToolCall, checkout: Checkout) -> Call:
@@ -106,6 +118,8 @@ def _effect(call: ToolCall, folder: str) -> tuple[bool, tuple[str, ...]]:
         return bool(files), files
     if not call.command:
         return call.category == "edit" and call.status in ("ok", "unknown"), call.paths
+    from hardwon_transcripts import commands
+
     # A command that failed may have edited first, and one in the background still can.
     ran = call.status != "blocked" and (call.status != "running" or bool(call.output))
     if ran and ("edit" in commands.categories(call.command) or commands.git_move(call.command)):
@@ -115,9 +129,11 @@ def _effect(call: ToolCall, folder: str) -> tuple[bool, tuple[str, ...]]:
 
 def _waits(call: ToolCall) -> bool:
     """Whether the call polls a long job, which is no sign of being stuck."""
-    if call.category in ("edit", *commands.CHECKS) or "sleep" not in call.command:
+    if call.category in ("edit", *CHECKS) or "sleep" not in call.command:
         return False
-    return any(step.argv[:1] == ["sleep"] for step in shell.parse(call.command))
+    from hardwon_transcripts.shell import parse
+
+    return any(step.argv[:1] == ["sleep"] for step in parse(call.command))
 
 
 def _relative(name: str, folder: str, checkout: Checkout) -> str:

@@ -3,8 +3,9 @@
 This module has what a hook needs before it loads an agent. `registry` has the agents' records.
 """
 
-from importlib import import_module
-from typing import Any
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from typing import Any
 
 NAMES = ("claude-code", "codex", "cursor", "opencode")
 
@@ -12,8 +13,8 @@ START_FOLDER_VARIABLE = "CLAUDE_PROJECT_DIR"
 """In a hook's environment, the folder in which the session began. Not every agent sets it."""
 
 
-def load(name: str, module: str) -> Any:
-    return import_module(f"{__name__}.{name.replace('-', '_')}.{module}")
+def load(name: str, module: str) -> "Any":
+    return __import__(f"{__name__}.{name.replace('-', '_')}.{module}", fromlist=["__name__"])
 
 
 def sender(name: str, payload: dict[str, object]) -> str:

@@ -1,13 +1,19 @@
 """Claude Code's hook protocol, as far as Codex shares it: everything but tool calls."""
 
 from hardwon_transcripts._payloads import Payload, text
-from hardwon_transcripts.events import Event, Marker, Prompt
+
+TYPE_CHECKING = False  # only reading a payload needs the events
+if TYPE_CHECKING:
+    from hardwon_transcripts.events import Event, MarkerKind
 
 # Text that arrives as a prompt although nobody typed it.
 _NOTICES = (
     "<task-notification", "<teammate-message", "<subagent_notification", "<hook_prompt",
     "<local-command-", "<bash-input", "<bash-stdout", "Stop hook feedback:",
 )  # fmt: skip
+_MARKERS: "dict[str, MarkerKind]" = {
+    "SessionStart": "start", "PreCompact": "compaction", "Stop": "stop", "SessionEnd": "end",
+}  # fmt: skip
 _SHOW_NOTICES = ("SessionStart", "UserPromptSubmit")
 
 
@@ -24,18 +30,16 @@ def session(payload: Payload) -> tuple[str, bool]:
     return text(payload, "session_id"), bool(text(payload, "agent_id"))
 
 
-def lifecycle(name: str, payload: Payload, now: float) -> list[Event]:
+def lifecycle(name: str, payload: Payload, now: float) -> "list[Event]":
     """The prompt or the marker that an event other than a tool call reports."""
+    from hardwon_transcripts.events import Marker, Prompt
+
     if name == "UserPromptSubmit":
         prompt = text(payload, "prompt").strip()
         return [Prompt(now, prompt)] if prompt and not prompt.startswith(_NOTICES) else []
-    if name == "SessionStart":
-        return [Marker(now, "compaction" if payload.get("source") == "compact" else "start")]
-    if name == "PreCompact":
+    if name == "SessionStart" and payload.get("source") == "compact":
         return [Marker(now, "compaction")]
-    if name == "Stop":
-        return [Marker(now, "stop")]
-    return [Marker(now, "end")] if name == "SessionEnd" else []
+    return [Marker(now, _MARKERS[name])] if name in _MARKERS else []
 
 
 def reply(name: str, context: str, notice: str) -> Payload | None:

@@ -1,10 +1,15 @@
 """Gives a saved lesson's rule when its error comes up, once in a session."""
 
+import os
+from typing import TYPE_CHECKING
+
 from hardwon_cli.live.advice import Moment
 from hardwon_cli.live.shelves import Shelves
 from hardwon_graph import sessions
-from hardwon_reflect.hints import Hint, read_hints
 from hardwon_transcripts.events import ToolCall
+
+if TYPE_CHECKING:
+    from hardwon_reflect.hints import Hint
 
 MAX_COMMAND_CHARS = 10_000  # that are compared with a lesson
 MAX_RULES = 2  # for one error
@@ -29,12 +34,14 @@ def advise(moment: Moment) -> str:
     return text
 
 
-def _hints(moment: Moment) -> list[Hint]:
+def _hints(moment: Moment) -> "list[Hint]":
     """Read from the files each time, so that a pull or an edit takes effect at once."""
     shelves, call = Shelves(moment.checkout, moment.source.cwd), moment.source.event
     command = call.command[:MAX_COMMAND_CHARS] if isinstance(call, ToolCall) else ""
     hints: dict[str, Hint] = {}
-    for shelf in (*shelves.own, shelves.home):
+    for shelf in filter(os.path.isdir, (*shelves.own, shelves.home)):
+        from hardwon_reflect.hints import read_hints
+
         for hint in read_hints(shelf, moment.error, shelves.cache, command):
             if shelf != shelves.home or shelves.covers(hint.project):
                 hints.setdefault(hint.id, hint)

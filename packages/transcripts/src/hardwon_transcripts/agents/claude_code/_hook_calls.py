@@ -2,11 +2,10 @@
 
 import posixpath
 
-from hardwon_transcripts import _payloads, calls, shell
+from hardwon_transcripts import _payloads, calls
 from hardwon_transcripts._payloads import Payload, content, integer, mapping, objects, text
 from hardwon_transcripts.agents.claude_code import tools
-from hardwon_transcripts.commands import CHECKS
-from hardwon_transcripts.events import ToolCall
+from hardwon_transcripts.events import CHECKS, ToolCall
 
 
 def read_calls(name: str, payload: Payload, now: float) -> list[ToolCall]:
@@ -87,6 +86,8 @@ def _folder_before(call: ToolCall) -> str:
     """Where a finished command started: by then, the payload's `cwd` has followed its `cd`."""
     if not call.paths or not call.command.startswith("cd "):
         return call.cwd
-    target = posixpath.normpath("".join(shell.parse(call.command)[0].argv[-1:]))
+    from hardwon_transcripts.shell import parse
+
+    target = posixpath.normpath("".join(parse(call.command)[0].argv[-1:]))
     moved = call.cwd.replace("\\", "/").endswith(f"/{target}")
     return call.cwd[: -len(target) - 1] if moved else call.cwd

@@ -9,7 +9,10 @@ from hardwon_transcripts.agents._hook_protocol import (
     reply,
     session,
 )
-from hardwon_transcripts.events import Event
+
+TYPE_CHECKING = False  # only `read` needs the events
+if TYPE_CHECKING:
+    from hardwon_transcripts.events import Event
 
 __all__ = ["EVENTS", "TAKE_CONTEXT", "denial", "event_name", "folder", "read", "reply", "session"]
 
@@ -23,7 +26,7 @@ DENIES_AT = "PreToolUse"
 NAMES_FOLDER = True
 
 
-def read(name: str, payload: Payload, now: float) -> list[Event]:
+def read(name: str, payload: Payload, now: float) -> "list[Event]":
     if name not in _TOOL_EVENTS:
         return lifecycle(name, payload, now)
     from hardwon_transcripts.agents.claude_code._hook_calls import read_calls

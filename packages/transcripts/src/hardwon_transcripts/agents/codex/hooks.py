@@ -9,7 +9,10 @@ from hardwon_transcripts.agents._hook_protocol import (
     reply,
     session,
 )
-from hardwon_transcripts.events import Event
+
+TYPE_CHECKING = False  # only `read` needs the events
+if TYPE_CHECKING:
+    from hardwon_transcripts.events import Event
 
 __all__ = ["EVENTS", "TAKE_CONTEXT", "denial", "event_name", "folder", "read", "reply", "session"]
 
@@ -23,7 +26,7 @@ DENIES_AT = "PreToolUse"
 NAMES_FOLDER = False  # the payload has the session's folder, and not the call's `workdir`
 
 
-def read(name: str, payload: Payload, now: float) -> list[Event]:
+def read(name: str, payload: Payload, now: float) -> "list[Event]":
     if name not in (*_TOOL_EVENTS, "Stop"):
         return lifecycle(name, payload, now)
     from hardwon_transcripts.agents.codex._hook_calls import read_call, unreported_calls

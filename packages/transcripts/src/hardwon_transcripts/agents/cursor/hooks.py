@@ -1,7 +1,10 @@
 """Cursor's hooks, as its documentation describes them."""
 
 from hardwon_transcripts._payloads import Payload, text
-from hardwon_transcripts.events import Event, Marker, Prompt
+
+TYPE_CHECKING = False  # only reading a payload needs the events
+if TYPE_CHECKING:
+    from hardwon_transcripts.events import Event, MarkerKind
 
 EVENTS = (
     "sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "preCompact", "stop",
@@ -11,6 +14,9 @@ EVENTS = (
 
 # `sessionStart` takes context too, but is not waited for.
 TAKE_CONTEXT: tuple[str, ...] = ("postToolUse", "postToolUseFailure")
+_MARKERS: "dict[str, MarkerKind]" = {
+    "sessionStart": "start", "preCompact": "compaction", "stop": "stop", "sessionEnd": "end",
+}  # fmt: skip
 
 
 def event_name(payload: Payload, given: str) -> str:
@@ -34,7 +40,9 @@ def session(payload: Payload) -> tuple[str, bool]:
     return text(payload, "conversation_id", "session_id"), False
 
 
-def read(name: str, payload: Payload, now: float) -> list[Event]:
+def read(name: str, payload: Payload, now: float) -> "list[Event]":
+    from hardwon_transcripts.events import Marker, Prompt
+
     if name in ("preToolUse", "postToolUse", "postToolUseFailure"):
         from hardwon_transcripts.agents.cursor._hook_calls import read_call
 
@@ -42,13 +50,7 @@ def read(name: str, payload: Payload, now: float) -> list[Event]:
     if name == "beforeSubmitPrompt":
         prompt = text(payload, "prompt").strip()
         return [Prompt(now, prompt)] if prompt else []
-    if name == "sessionStart":
-        return [Marker(now, "start")]
-    if name == "preCompact":
-        return [Marker(now, "compaction")]
-    if name == "stop":
-        return [Marker(now, "stop")]
-    return [Marker(now, "end")] if name == "sessionEnd" else []
+    return [Marker(now, _MARKERS[name])] if name in _MARKERS else []
 
 
 def reply(name: str, context: str, notice: str) -> Payload:

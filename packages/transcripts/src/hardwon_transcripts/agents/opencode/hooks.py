@@ -8,7 +8,10 @@ with the `denial` that the plugin throws in place of a call.
 """
 
 from hardwon_transcripts._payloads import Payload, mapping, objects, text
-from hardwon_transcripts.events import Event, Marker, Prompt
+
+TYPE_CHECKING = False  # only reading a payload needs the events
+if TYPE_CHECKING:
+    from hardwon_transcripts.events import Event, MarkerKind
 
 # A tool that fails gets no `tool.execute.after`, only an update of its part.
 _TOOL_EVENTS = ("tool.execute.before", "tool.execute.after", "message.part.updated")
@@ -21,6 +24,10 @@ EVENTS = (
 TAKE_CONTEXT: tuple[str, ...] = ("chat.message", "tool.execute.after", "message.part.updated")
 DENIES_AT = "tool.execute.before"
 NAMES_FOLDER = True
+_MARKERS: "dict[str, MarkerKind]" = {
+    "session.created": "start", "session.compacted": "compaction", "session.idle": "stop",
+    "dispose": "end",
+}  # fmt: skip
 
 
 def event_name(payload: Payload, given: str) -> str:
@@ -40,7 +47,9 @@ def session(payload: Payload) -> tuple[str, bool]:
     return parent or own, bool(parent)
 
 
-def read(name: str, payload: Payload, now: float) -> list[Event]:
+def read(name: str, payload: Payload, now: float) -> "list[Event]":
+    from hardwon_transcripts.events import Marker, Prompt
+
     if name in _TOOL_EVENTS:
         from hardwon_transcripts.agents.opencode._hook_calls import read_call
 
@@ -48,13 +57,7 @@ def read(name: str, payload: Payload, now: float) -> list[Event]:
     if name == "chat.message":
         prompt = _prompt(objects(mapping(payload, "output").get("parts")))
         return [Prompt(now, prompt)] if prompt else []
-    if name == "session.created":
-        return [Marker(now, "start")]
-    if name == "session.compacted":
-        return [Marker(now, "compaction")]
-    if name == "session.idle":
-        return [Marker(now, "stop")]
-    return [Marker(now, "end")] if name == "dispose" else []
+    return [Marker(now, _MARKERS[name])] if name in _MARKERS else []
 
 
 def reply(name: str, context: str, notice: str) -> Payload | None:
