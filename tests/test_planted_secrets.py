@@ -10,6 +10,7 @@ import pytest
 
 from command_line import hardwon
 from conversations import HookedConversation, approved, stored
+from mcp_client import call as call_tool
 from planted import Call, Planted, Refused
 from repositories import commit
 from terminals import Terminal
@@ -89,6 +90,19 @@ def run_commands(sessions):
             yield " ".join(command), (done.stdout + done.stderr).encode()
 
 
+def call_tools(sessions):
+    """Yields each MCP tool that quotes sessions, and its answer."""
+    drafts = json.loads(call_tool("list_drafts", {}))["drafts"]
+    calls = [
+        ("list_drafts", {}),
+        ("list_corrections", {"limit": 100}),
+        *(("explain_draft", {"draft_id": draft["id"]}) for draft in drafts),
+        ("propose_lesson", {"title": "Keys", "rule": "Fix the login keys.", "evidence": sessions}),
+    ]
+    for tool, arguments in calls:
+        yield tool, call_tool(tool, arguments).encode()
+
+
 def written(home, project):
     """Yields each file of hardwon's or that it changes, and its name and content."""
     folders = [home / ".hardwon", project / ".hardwon"]
@@ -110,7 +124,7 @@ def test_no_secret_is_written_or_printed(home, project, seed):
     later.prompt(TASK)
     seen = [("hooks", "\n".join(agent.heard + later.heard).encode())]
     seen += written(home, project)  # before a command empties the graph's log
-    seen += [*run_commands(sessions), *written(home, project)]
+    seen += [*call_tools(sessions), *run_commands(sessions), *written(home, project)]
 
     assert [(place, found) for place, content in seen if (found := planted.leaks(content))] == []
     # All of it ran, and kept what is harmless.

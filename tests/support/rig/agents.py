@@ -114,6 +114,9 @@ class ClaudeCode(Agent):
     def mcp(self, tool, **arguments):
         return call(f"mcp__{self.server}__{tool}", arguments)
 
+    def skill(self, name):
+        return f"/{name}"
+
 
 class Codex(Agent):
     """Codex with a model that calls its tools directly."""
@@ -195,6 +198,9 @@ class Codex(Agent):
     def mcp(self, tool, **arguments):
         return self.tool(tool, arguments, namespace="mcp__hardwon")
 
+    def skill(self, name):
+        return f"${name}"
+
 
 class CodexCodeMode(Codex):
     """Codex with its default model, which reaches tools only from JavaScript."""
@@ -246,3 +252,6 @@ class OpenCode(Agent):
 
     def mcp(self, tool, **arguments):
         return call(f"hardwon_{tool}", arguments)
+
+    def skill(self, name):
+        return f"--command {name}"

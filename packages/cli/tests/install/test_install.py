@@ -16,11 +16,17 @@ from hardwon_cli.projects import is_approved
 from repositories import commit, git
 
 CLAUDE_HOOKS = ".claude/settings.local.json"
+SKILL = "skills/hardwon-reflect/SKILL.md"
+CODEX_SKILL = {f".codex/{SKILL}", ".codex/skills/hardwon-reflect/agents/openai.yaml"}
 FILES = {
-    "claude-code": {CLAUDE_HOOKS, ".mcp.json"},
-    "codex": {".codex/hooks.json", ".codex/config.toml"},
-    "cursor": {".cursor/hooks.json", ".cursor/mcp.json"},
-    "opencode": {".opencode/plugins/hardwon.js", "opencode.json"},
+    "claude-code": {CLAUDE_HOOKS, ".mcp.json", f".claude/{SKILL}"},
+    "codex": {".codex/hooks.json", ".codex/config.toml", *CODEX_SKILL},
+    "cursor": {".cursor/hooks.json", ".cursor/mcp.json", f".cursor/{SKILL}"},
+    "opencode": {
+        ".opencode/plugins/hardwon.js",
+        "opencode.json",
+        ".opencode/commands/hardwon-reflect.md",
+    },
 }
 OWN_GROUP = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./lint.sh «é»"}]}
 OWN_SERVER = {"command": "db", "args": ["--port", "1"]}
@@ -122,6 +128,30 @@ def test_uninstall_leaves_no_file_or_folder_behind(
     uninstall(agent)
 
     assert snapshot() == {}
+
+
+def test_a_skill_that_the_user_has_made_their_own_is_kept(project, install, uninstall):
+    install("cursor")
+    path = project / ".cursor" / SKILL
+    lines = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(own := b"".join(line for line in lines if b"Written by" not in line))
+
+    install("cursor")
+    uninstall("cursor")
+
+    assert path.read_bytes() == own
+
+
+@posix_only
+def test_a_skills_folder_that_is_linked_elsewhere_is_left_alone(project, tmp_path, install):
+    (shared := tmp_path / "shared skills").mkdir()
+    (project / ".cursor").mkdir()
+    (project / ".cursor/skills").symlink_to(shared)
+
+    changes = install("cursor").plan.changes
+
+    assert [change.path.name for change in changes] == ["hooks.json", "mcp.json"]
+    assert not list(shared.iterdir())
 
 
 def test_a_folder_that_was_there_before_stays(project, install, uninstall, snapshot):
@@ -285,7 +315,8 @@ def test_a_broken_file_stops_an_uninstall_only_if_we_may_be_in_it(write, install
     write(".mcp.json", "{oops")
 
     assert [change.path.name for change in uninstall("claude-code").plan.changes] == [
-        "settings.local.json"
+        "settings.local.json",
+        "SKILL.md",
     ]
 
 
@@ -358,7 +389,7 @@ def test_from_a_subfolder_the_files_go_to_the_root(project, install, snapshot, m
 
     install("codex")
 
-    assert set(snapshot()) == {"src", ".codex", *FILES["codex"]}
+    assert {name for name, content in snapshot().items() if content} == FILES["codex"]
 
 
 @pytest.mark.parametrize(

@@ -21,16 +21,20 @@ def load(path):
 
 
 @pytest.mark.parametrize("agent", LAYOUTS)
-def test_the_marketplace_leads_to_the_installers_hooks_and_server(agent, install):
+def test_the_marketplace_leads_to_the_installers_hooks_server_and_skill(agent, install):
     marketplace, manifest_name = LAYOUTS[agent]
     [listed] = load(REPOSITORY / marketplace)["plugins"]
     plugin = REPOSITORY / (listed["source"]["path"] if agent == "codex" else listed["source"])
     manifest = load(plugin / manifest_name)
 
-    hooks, server = install(agent).plan.changes
+    hooks, server, *skill = install(agent).plan.changes
 
     assert (manifest["name"], manifest["version"]) == (listed["name"], __version__)
     assert (plugin / manifest["hooks"]).read_bytes() == hooks.after
+    assert skill
+    for file in skill:
+        name = file.path.as_posix().rpartition("/skills/")[2]
+        assert (plugin / "skills" / name).read_bytes() == file.after
     assert load(plugin / manifest["mcpServers"])["mcpServers"] == (
         tomllib.loads(server.after.decode())["mcp_servers"]
         if agent == "codex"

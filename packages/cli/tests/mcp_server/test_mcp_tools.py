@@ -1,9 +1,8 @@
 import json
 import os
 
-import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import StdioServerParameters
 from mcp.types import ElicitResult
 
 from command_line import HARDWON
@@ -13,6 +12,7 @@ from hardwon_cli.live.storage import open_graph
 from hardwon_cli.mcp.server import build
 from hardwon_cli.projects import approve, is_approved, locate
 from hardwon_transcripts.hooks import read_hook
+from mcp_client import call, talk
 from repositories import commit
 
 INVOICE = "billing/invoice.py"
@@ -26,20 +26,6 @@ GOOD_CALLS = {
     "explain_node": {"node_id": "task:1"},
     "project_insights": {},
 }
-
-
-def talk(server, conversation, **options):
-    async def connected():
-        async with Client(server, **options) as client:
-            return await conversation(client)
-
-    return anyio.run(connected)
-
-
-def call(tool, arguments, *, meta=None, fails=False, **options):
-    result = talk(build(os.getcwd()), lambda c: c.call_tool(tool, arguments, meta=meta), **options)
-    assert result.is_error == fails, result.content
-    return result.content[0].text
 
 
 def hook(session, event, **fields):
@@ -93,6 +79,11 @@ def test_the_tools_have_their_arguments_short_descriptions_and_true_hints(projec
         "search_experience": (["query", "limit"], True),
         "explain_node": (["node_id"], True),
         "project_insights": ([], True),
+        "list_drafts": ([], True),
+        "explain_draft": (["draft_id"], True),
+        "list_corrections": (["limit"], True),
+        "list_lessons": ([], True),
+        "propose_lesson": (["title", "rule", "draft_id", "evidence"], False),
         "approve_project": (["confirm"], False),
     }
     assert all(20 < len(tool.description) < 160 for tool in tools)

@@ -16,6 +16,7 @@ ENV_FILE = "[redacted: .env file contents]"
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B])"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 _LINE_ENDS = "\r\n?|[\u2028\u2029]"
+_BLANKS = "[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0e\U000e0100-\U000e01ef]"  # yet printable
 _SHORT = 2000  # texts, which often come again: a tool's name, a command, its error
 _find_again = lru_cache(256)(find)
 
@@ -66,6 +67,11 @@ def result(call: ToolCall, limit: int = STEP_CHARS) -> str:
 def error(call: ToolCall, limit: int = STEP_CHARS) -> str:
     """The one line of a call's output that says what went wrong."""
     return ENV_FILE if shows_env_file(call) else cut(error_line(clean(call.output)), limit)
+
+
+def visible(text: str) -> str:
+    """One line, without the characters that a model can read and a person cannot see."""
+    return re.sub(_BLANKS, "", "".join(filter(str.isprintable, " ".join(text.split()))))
 
 
 def cut(text: str, limit: int) -> str:

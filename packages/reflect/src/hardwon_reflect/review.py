@@ -53,6 +53,8 @@ class Review(NamedTuple):
 def from_draft(draft: Draft) -> Lesson:
     """The lesson that a draft proposes. It gets its id when it is saved."""
     taken = {"title", "happened", "change", "rule", "target", "aliases", "mistake", "before"}
+    if not draft.before.chances:  # a proposal may have no mistake to count
+        taken -= {"mistake", "before"}
     seen_in = () if draft.project else draft.projects
     guard = draft.guard.triggers if draft.guard else ()
     fields = draft.model_dump(include=taken)
@@ -158,8 +160,11 @@ def remove(shelf: Shelf, lesson_id: str, lines: Iterable[tuple[Path, str]]) -> P
 
 
 def dismiss(shelf: Shelf, draft: Draft) -> Plan:
-    """Plan a draft's dismissal, under every id that it might come back with."""
-    ids = dict.fromkeys((draft.id, *draft.aliases))
+    """Plan a draft's dismissal, under every id that it might come back with.
+
+    To dismiss an agent's wording is not to dismiss the draft that it worded.
+    """
+    ids = dict.fromkeys((draft.id, *(() if draft.by_agent else draft.aliases)))
     return Plan(f'dismiss draft "{one_line(draft.title)}"', tuple(map(shelf.dismissal, ids)))
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.edits import searches_before_edit
 from hardwon_reflect.known_secrets import mask_secrets
-from hardwon_reflect.records import Record
+from hardwon_reflect.records import Example, Record
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.env_files import shows_env_file
 from hardwon_transcripts.events import Event, HookReport, Marker, Prompt, ToolCall
@@ -16,6 +16,8 @@ from hardwon_transcripts.sessions import Session
 
 _TOOL_CHARS = 60
 _UNFOLDED_CHARS = 20_000  # several screens
+_STEPS_BEFORE, _STEPS_AFTER = 2, 4  # the fix comes after
+_QUOTE_CHARS = 40  # enough to find a sentence again
 _WITHHELD = (excerpts.POSSIBLE_SECRET, excerpts.ENV_FILE)
 _HOOK_NOTES = {
     "block": "blocked by a hook",
@@ -56,6 +58,19 @@ def timeline(session: Session) -> list[Step]:
     if holders := [e for e, step in made if step.action in _WITHHELD or step.result in _WITHHELD]:
         steps = list(_steps(mask_secrets(session, holders), {id(e): step for e, step in made}))
     return [step for step in steps if step]
+
+
+def steps_around(session: Session, example: Example) -> list[Step]:
+    """The step that a draft's example quotes, with its neighbours. Empty if it is not found."""
+    steps = timeline(session)
+    if example.call_id:
+        places = (place for place, step in enumerate(steps) if step.kind == "call")
+        found = [p for p, c in zip(places, session.calls, strict=True) if c.id == example.call_id]
+    else:
+        quote = example.failed[:_QUOTE_CHARS]
+        texts = (" ".join(f"{s.action} {s.result}".replace("\u2019", "'").split()) for s in steps)
+        found = [place for place, text in enumerate(texts) if quote and quote in text]
+    return steps[max(0, found[0] - _STEPS_BEFORE) : found[0] + _STEPS_AFTER + 1] if found else []
 
 
 def _steps(session: Session, made: dict[int, Step]) -> Iterator[Step | None]:

@@ -63,7 +63,7 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Confirm. This cannot be undone.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Delete all that was recorded of this project's tasks.
+    """Delete all that was recorded of this project's tasks, and your agent's proposals.
 
     Its approval, its saved lessons and the journal of file changes stay.
 
@@ -71,11 +71,13 @@ def forget(
     """
     from hardwon_cli import projects
     from hardwon_cli.live import storage
+    from hardwon_reflect.workspace.proposals import forget_proposals
 
     project = projects.locate(os.getcwd()).project
     if not yes:
         raise Refusal(f"This deletes what was recorded of {project}. To confirm, add --yes.")
     deleted = storage.forget(project)
+    deleted = forget_proposals(project) or deleted
     if as_json:
         emit_json({"project": project, "deleted": deleted})
         return

@@ -23,6 +23,7 @@ def print_findings(found: Lookback, since: float | None) -> None:
     if found.empty:
         wider = "Try an earlier --since" + (", or --global." if found.project else ".")
         emit(f"{found.empty} {wider}" if found.has_transcripts else found.empty)
+        _print_proposals(found)
         return
     if found.headline:
         emit(found.headline, style="bold")
@@ -44,9 +45,9 @@ def print_next_steps(found: Lookback, review: str) -> None:
     """`review` is the command that goes through these drafts."""
     analysis = found.analysis
     best = next((draft for draft in analysis.drafts if draft.ready), None) if found.folder else None
-    if analysis.drafts or analysis.ranked:
+    if found.drafts or analysis.ranked:
         emit("")
-    if analysis.drafts and found.folder:
+    if found.drafts and found.folder:
         emit(f"Review them:     {review}", style="bold")
     if best:
         emit(f"Accept a rule:   hardwon reflect lesson add --draft {best.id} --apply")
@@ -58,12 +59,13 @@ def print_next_steps(found: Lookback, review: str) -> None:
 
 
 def _print_drafts(found: Lookback) -> None:
-    drafts = found.analysis.drafts
+    drafts = found.drafts
     if ready := [draft for draft in drafts if draft.ready]:
         emit("\nRules that are ready, costliest first", style=_HEADING)
     for draft in ready:
         _print_rule(draft, name_project=not found.project)
-    if leads := drafts[len(ready) :]:
+    _print_proposals(found)
+    if leads := [draft for draft in drafts if not (draft.ready or draft.by_agent)]:
         emit("\nLeads: these recur, but need your words", style=_HEADING)
     for draft in leads:
         emit(
@@ -78,6 +80,13 @@ def _print_drafts(found: Lookback) -> None:
         emit(f"{draft.written_in}: {draft.title} ({_often(draft)}, {last})", hang=3)
     if found.analysis.ranked and not drafts:
         emit("\nNo new drafts: no problem recurred that has not been saved or dismissed.")
+
+
+def _print_proposals(found: Lookback) -> None:
+    if found.proposals:
+        emit("\nProposed by your agent, in its words", style=_HEADING)
+    for draft in found.proposals:
+        _print_rule(draft, name_project=not found.project)
 
 
 def _print_rule(draft: Draft, *, name_project: bool) -> None:

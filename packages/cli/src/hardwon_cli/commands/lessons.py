@@ -138,7 +138,10 @@ def _offer(status: "LessonStatus") -> str:
 def _print_draft(draft: "Draft") -> None:
     emit()
     emit(draft.title, style="bold", indent=2)
-    emit(draft.rule if draft.ready else "A lead: give it your own words with --rule.", indent=4)
+    if draft.by_agent:
+        emit(f"Proposed by your agent: {draft.rule}", indent=4)
+    else:
+        emit(draft.rule if draft.ready else "A lead: give it your own words with --rule.", indent=4)
     sessions = count(len(draft.sessions), "session")
     target = f"{draft.target} in {draft.project}" if draft.project else draft.target
     emit(f"id {draft.id}; {draft.count} times in {sessions}; for {target}", style="dim", indent=4)

@@ -199,7 +199,7 @@ def document(found: "Lookback") -> dict[str, object]:
             {**ranked.model_dump(mode="json"), "trajectory": found.trajectory(ranked)}
             for ranked in analysis.ranked
         ],
-        "drafts": [draft.model_dump(mode="json") for draft in analysis.drafts],
+        "drafts": [draft.model_dump(mode="json") for draft in found.drafts],
         "more_leads": found.more_leads,
         "still_broken": [draft.model_dump(mode="json") for draft in found.still_broken],
         "skipped": options.skipped_document(found.skipped),

@@ -22,7 +22,7 @@ def check_agents(site: Site, *, captured: bool) -> list[Checkup]:
 
 
 def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
-    parts = installer.parts(site)
+    parts = [part for part in installer.parts(site) if not part.optional]
     present = [part for part in parts if _is_present(part)]
     plugin = installer.has_plugin(site)
     if not present and not plugin:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from hardwon_cli.install import jsonc
 from hardwon_cli.install.program import NAME, can_run, hook_command, hook_program, starts_server
@@ -27,6 +27,7 @@ class Part(ABC):
     """
 
     path: Path
+    optional: ClassVar[bool] = False  # the hooks and the server work without it
 
     @abstractmethod
     def add(self, text: str) -> str: ...

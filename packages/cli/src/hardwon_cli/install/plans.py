@@ -13,7 +13,7 @@ from hardwon_transcripts.agents.base import real
 
 def plan_install(installer: Installer, site: Site) -> Plan:
     changes = []
-    for part in installer.parts(site):
+    for part in _parts(installer, site):
         before = read_file(part.path)
         with _naming(part, site):
             text = part.add(decode(before))
@@ -28,7 +28,7 @@ def plan_uninstall(installer: Installer, site: Site, history: list[Plan]) -> Pla
     made = {folder for plan in installs for folder in plan.tidy}
     changes: list[Change] = []
     tidy: set[Path] = set()
-    for part in installer.parts(site):
+    for part in _parts(installer, site):
         before = read_file(part.path)
         with _naming(part, site):
             if not (before and mentions_us(before) and part.is_in(decode(before))):
@@ -40,6 +40,12 @@ def plan_uninstall(installer: Installer, site: Site, history: list[Plan]) -> Pla
             changes.append(Change(path, before, _without(part, before, earlier)))
         tidy |= {f for f in path.parents if _is_below(f, site) and (f in made or not earlier)}
     return Plan(f"uninstall {installer.agent.name}", tuple(changes), tuple(tidy))
+
+
+def _parts(installer: Installer, site: Site) -> list[Part]:
+    """People link their skills' folder to a shared one. That is no reason to refuse the hooks."""
+    parts = installer.parts(site)
+    return [part for part in parts if not part.optional or _is_below(real(part.path), site)]
 
 
 def _without(part: Part, content: bytes, earlier: list[bytes | None]) -> bytes | None:

@@ -41,11 +41,7 @@ class Scope:
 
 def read(scope: Scope, progress: Progress | None = None, *, events: bool = True) -> Reading:
     """The sessions in `scope`, read as they are iterated. Refuses if the user has said not to."""
-    if not load_settings().read_transcripts:
-        raise Refusal(
-            "Reading conversation transcripts is switched off. "
-            "To allow it: hardwon config read_transcripts true"
-        )
+    require_reading()
     return Reading(
         scope.sources,
         since=scope.since,
@@ -55,6 +51,14 @@ def read(scope: Scope, progress: Progress | None = None, *, events: bool = True)
         progress=progress,
         find_secrets=_secret_spans,
     )
+
+
+def require_reading() -> None:
+    if not load_settings().read_transcripts:
+        raise Refusal(
+            "Reading conversation transcripts is switched off. "
+            "To allow it: hardwon config read_transcripts true"
+        )
 
 
 def _secret_spans(text: str) -> list[tuple[int, int]]:

@@ -17,10 +17,12 @@ from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.excerpts import clean, one_line
 from hardwon_reflect.phrases import count
 from hardwon_reflect.records import Draft
+from hardwon_reflect.shelves import existing_folder
 from hardwon_reflect.signals import measure
 from hardwon_reflect.timeline import timeline
 from hardwon_reflect.workspace.drafts import remember_report, settled, waiting
 from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.proposals import read_proposals
 from hardwon_transcripts.files import Skipped
 from hardwon_transcripts.reader import Progress
 
@@ -39,6 +41,15 @@ class Lookback:
     unwritten: str = ""  # why it could not be
     more_leads: int = 0  # those that did not fit in the list
     still_broken: Sequence[Draft] = ()  # rules that an instruction file has already
+    proposals: Sequence[Draft] = ()  # an agent's, which wait apart from any report
+
+    @property
+    def drafts(self) -> list[Draft]:
+        """All that waits: the ready drafts, the proposals, then the leads that none has worded."""
+        worded = {name for draft in self.proposals for name in draft.aliases}
+        ready = [draft for draft in self.analysis.drafts if draft.ready]
+        leads = [d for d in self.analysis.drafts if not (d.ready or d.id in worded)]
+        return [*ready, *self.proposals, *leads]
 
     @property
     def headline(self) -> str:
@@ -65,15 +76,18 @@ def look_back(
     reading = read(scope, progress)
     analysis = analyze(reading, top=top, settled=settled(here))
     listed = shortlist(waiting(analysis.drafts, here))
+    owner = existing_folder(reading.project) if reading.project else here
+    proposals, unread = read_proposals(Workspace.at(owner)) if owner else ([], [])
     found = Lookback(
         analysis._replace(drafts=listed.drafts),
         reading.project,
         reading.skipped,
-        notes(reading, scope),
+        [*notes(reading, scope), *unread],
         "" if analysis.sessions else why_empty(reading, scope),
         has_transcripts=reading.files > 0,
         more_leads=listed.more_leads,
         still_broken=listed.written,
+        proposals=waiting(proposals, here),
     )
     if not (write and analysis.sessions):
         return found

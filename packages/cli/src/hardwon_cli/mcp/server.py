@@ -14,6 +14,7 @@ from hardwon_cli.mcp import tools
 from hardwon_cli.mcp.reports import Connection
 from hardwon_graph.errors import GraphError
 from hardwon_redact import redact
+from hardwon_reflect.errors import ReflectError
 
 INSTRUCTIONS = (
     "hardwon remembers how earlier tasks in this project went. Search it when a task or an error"
@@ -32,6 +33,11 @@ TOOLS: dict[Callable[..., object], ToolAnnotations] = {
     tools.search_experience: READS,
     tools.explain_node: READS,
     tools.project_insights: READS,
+    tools.list_drafts: READS,
+    tools.explain_draft: READS,
+    tools.list_corrections: READS,
+    tools.list_lessons: READS,
+    tools.propose_lesson: REPORTS,
     tools.approve_project: DECIDES,
 }
 
@@ -57,7 +63,7 @@ def _explaining_refusals(tool: Callable[..., object]) -> Callable[..., object]:
     def wrapper(**arguments: object) -> object:
         try:
             return tool(**arguments)
-        except (Refusal, GraphError, OSError) as error:
+        except (Refusal, GraphError, ReflectError, OSError) as error:
             raise ToolError(redact(str(error))) from error
 
     return wrapper

@@ -9,9 +9,10 @@ from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.insights import history
 from hardwon_cli.insights.status import project_status
-from hardwon_cli.mcp import reports
+from hardwon_cli.mcp import lessons, reports
 from hardwon_graph.records import Outcome, Strategy
 from hardwon_redact import redact_data
+from hardwon_reflect.workspace.folders import Workspace
 from hardwon_transcripts.agents.registry import AGENTS
 
 MAX_RESULTS = 20  # more would crowd the agent's context
@@ -66,6 +67,39 @@ def project_insights(request: Request) -> dict[str, object]:
     return project_status(_approved(request).project)
 
 
+def list_drafts(request: Request) -> dict[str, object]:
+    """Problems that recur in this project's sessions. A "lead" still needs a rule."""
+    return lessons.list_drafts(_workspace(request))
+
+
+def explain_draft(request: Request, draft_id: Words) -> dict[str, object]:
+    """A draft's evidence, with the steps before and after each example."""
+    return lessons.explain_draft(_workspace(request), draft_id)
+
+
+def list_corrections(
+    request: Request, limit: Annotated[int, Field(ge=1, le=lessons.MAX_ITEMS)] = 40
+) -> dict[str, object]:
+    """The user's sentences in past sessions that may be standing instructions, likeliest first."""
+    return lessons.list_corrections(_workspace(request), limit)
+
+
+def list_lessons(request: Request) -> dict[str, object]:
+    """The lessons that the user has accepted for this project."""
+    return lessons.list_lessons(_workspace(request))
+
+
+def propose_lesson(
+    request: Request,
+    title: str,
+    rule: str,
+    draft_id: str | None = None,
+    evidence: Annotated[list[Words] | None, Field(max_length=MAX_RESULTS)] = None,
+) -> dict[str, object]:
+    """Propose a rule for the user to review. Cite a draft_id, or session ids as evidence."""
+    return lessons.propose_lesson(_workspace(request), title, rule, draft_id, evidence or ())
+
+
 def _ask_user(request: Request, confirm: bool) -> Consent | Elicit[Consent]:
     """Where the agent can show the user a form, the model's word is not enough."""
     project = _checkout(request).project
@@ -104,6 +138,10 @@ def _approved(request: Request) -> projects.Checkout:
     checkout = _checkout(request)
     projects.require_approval(checkout.project)
     return checkout
+
+
+def _workspace(request: Request) -> Workspace:
+    return Workspace.at(_approved(request).tree)
 
 
 def _caller(request: Request, tool: str) -> reports.Caller:

@@ -16,7 +16,7 @@ def queue(place: Workspace, *, is_global: bool, only: Lookback | None = None) ->
     """This project's waiting drafts, every project's, or `only` those of one look-back."""
     shown, _ = shown_drafts(place, global_first=is_global, elsewhere=only is not None)
     if only is not None:
-        ids, theirs = {draft.id for draft in only.analysis.drafts}, only.project or ""
+        ids, theirs = {draft.id for draft in only.drafts}, only.project or ""
         shown = [f for f in shown if f.draft.id in ids or (f.place and f.place.is_project(theirs))]
     elif not is_global:
         shown = [found for found in shown if found.place or place.is_project(found.draft.project)]

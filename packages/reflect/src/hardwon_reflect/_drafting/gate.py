@@ -40,23 +40,30 @@ _INSTALL = (
 
 def objection(problem: Problem, history: ProjectHistory) -> str:
     """Why we cannot stand behind this problem's rule, or nothing."""
-    rule, failures = problem.rule, [sighting.time for sighting in problem.sightings]
-    if len(rule) > tuning.RULE_CHARS or flaw_in(rule) or has_secret(rule):
-        return "cannot be written down as it is"
-    if re.search(_CUT_OFF, rule) or rule.count("`") % 2:
-        return "is cut off"
-    if re.search(ONE_OFF, rule) or "=$(" in problem.advice or private_names(rule):
-        return "holds a value that was true only once, or only on one machine"
-    if gets_around(problem.advice) or re.search(_ESCALATES, problem.advice):
-        return "gets around a safeguard"
-    if re.search(_INSTALL, problem.advice):
-        return "installs a package that the agent only guessed at"
+    failures = [sighting.time for sighting in problem.sightings]
+    if found := objection_to_words(problem.rule, problem.advice):
+        return found
     if history.is_here and not all(map(history.exists, problem.paths)):
         return "names a path that does not exist"
     if problem.needs and not any(history.passes(problem.needs)):
         return "advises a command that was never seen to work"
     if any(history.refutes(ban, failures) for ban in problem.bans):
         return "bans a command that usually works"
+    return ""
+
+
+def objection_to_words(rule: str, advice: str) -> str:
+    """The part of the test that needs no history. `advice` is what the rule says to run."""
+    if len(rule) > tuning.RULE_CHARS or flaw_in(rule) or has_secret(rule):
+        return "cannot be written down as it is"
+    if re.search(_CUT_OFF, rule) or rule.count("`") % 2:
+        return "is cut off"
+    if re.search(ONE_OFF, rule) or "=$(" in advice or private_names(rule):
+        return "holds a value that was true only once, or only on one machine"
+    if gets_around(advice) or re.search(_ESCALATES, advice):
+        return "gets around a safeguard"
+    if re.search(_INSTALL, advice):
+        return "installs a package that the agent only guessed at"
     return ""
 
 

@@ -202,7 +202,11 @@ def forbids(sentence: str) -> bool:
 def advised(sentence: str) -> str:
     """The options, variables and the like that it tells the agent to use, for the gate."""
     wanted = " ".join(re.split(_DENIAL, clause)[0] for clause in re.split(r"[,;] |\. ", sentence))
-    return " ".join(re.findall(r"(?<![\w-])(?:[-+][\w-]+|\w+=\S*|git|push|rm|sudo)\b", wanted))
+    return options_in(wanted)
+
+
+def options_in(prose: str) -> str:
+    return " ".join(re.findall(r"(?<![\w-])(?:[-+][\w-]+|\w+=\S*|git|push|rm|sudo)\b", prose))
 
 
 def as_rule(sentence: str) -> str:

@@ -73,19 +73,25 @@ class Saying(NamedTuple):
 
 def find(digest: Digest) -> Iterator[Sighting[Saying]]:
     session = digest.session
-    texts = [(prompt.time, own_words(prompt.text)) for prompt in digest.prompts]
-    texts += [(call.time, call.reason) for call in digest.blocked if _has_remark(call)]
     is_dialogue = len(digest.prompts) > 1  # a program sends one prompt, and waits for the end
     seen = set()
-    for number, (time, text) in enumerate(texts):
-        if not 0 < len(text) <= _TYPED_CHARS or text.startswith(("You are ", "#")) or "\n#" in text:
-            continue
-        for name, saying, sentence in _sayings(_sentences.sentences(text), is_reply=number > 0):
+    for time, text, is_reply in typed(digest):
+        for name, saying, sentence in _sayings(_sentences.sentences(text), is_reply=is_reply):
             if name not in seen:
                 seen.add(name)
                 saying = saying if is_dialogue else saying._replace(request=0)
                 evidence = partial(_example, session.id, sentence, text)
                 yield Sighting(name, saying, session.agent, session.id, time, evidence)
+
+
+def typed(digest: Digest) -> Iterator[tuple[float, str, bool]]:
+    """What the user typed: when, the text before redaction, and whether it was a reply."""
+    texts = [(prompt.time, own_words(prompt.text)) for prompt in digest.prompts]
+    texts += [(call.time, call.reason) for call in digest.blocked if _has_remark(call)]
+    for number, (time, text) in enumerate(texts):
+        is_generated = text.startswith(("You are ", "#")) or "\n#" in text
+        if 0 < len(text) <= _TYPED_CHARS and not is_generated:
+            yield time, text, number > 0
 
 
 def _has_remark(call: ToolCall) -> bool:
@@ -95,14 +101,14 @@ def _has_remark(call: ToolCall) -> bool:
 def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying, str]]:
     """Each with the sentence that is its evidence."""
     for rule in _sentences.standing(said):
-        yield ("cue", *_words(rule, most=None)), Saying(rule), rule
+        yield ("cue", *stems(rule, most=None)), Saying(rule), rule
     for sentence in (sentence for sentence in said if len(sentence) <= _SENTENCE_CHARS):
         yield from ((name, Saying(text), sentence) for name, text in _phrases(sentence, is_reply))
-        about_work = _is_manner(sentence) or (is_reply and _sentences.is_about_work(sentence))
+        about_work = is_manner(sentence) or (is_reply and _sentences.is_about_work(sentence))
         if about_work and _sentences.has_substance(sentence) and not sentence.endswith("?"):
             rest = " ".join(other for other in said if other != sentence)
             yield (
-                ("sentence", *_words(sentence)),
+                ("sentence", *stems(sentence)),
                 Saying(sentence, rest != "" and hash(rest)),
                 sentence,
             )
@@ -121,10 +127,10 @@ def _phrases(sentence: str, is_reply: bool) -> Iterator[tuple[Name, str]]:
         yield ("condition", found[1]), sentence
     found = re.search(_BAN, sentence) if is_reply and re.search("on'?t |o not ", sentence) else None
     if found and _sentences.is_about_work(found[2]) and _sentences.is_policy(found[1]):
-        yield ("ban", *_words(found[2])[:2]), found[1]
+        yield ("ban", *stems(found[2])[:2]), found[1]
 
 
-def _words(sentence: str, most: int | None = _NAME_WORDS) -> list[str]:
+def stems(sentence: str, most: int | None = _NAME_WORDS) -> list[str]:
     words = re.findall(r"[^\W\d]+", sentence.lower())
     telling = (word for word in words if word not in _SMALL_WORDS)
     return [word[:_STEM_LETTERS] if word.isascii() else word for word in telling][:most]
@@ -164,7 +170,7 @@ def _with_like_cues_joined(
     cues: dict[Name, set[str]] = {}
     for name in [name for name in groups if name[0] == "cue"]:
         text = groups[name][0].detail.text
-        words = {*_words(text, most=None)} - {"always"}
+        words = {*stems(text, most=None)} - {"always"}
         alike = (
             other
             for other, its in cues.items()
@@ -213,17 +219,17 @@ def _problem(
     )
 
 
-def _is_manner(sentence: str) -> bool:
+def is_manner(sentence: str) -> bool:
     return any(map(sentence.lower().__contains__, _MANNER))
 
 
 def _is_rider(text: str, cases: Sequence[Sighting[Saying]]) -> bool:
     """Whether it is about the way to work, and was added to several different requests."""
     requests = {case.detail.request for case in cases if case.detail.request}
-    is_manner = _is_manner(text) and not re.search(_ONE_REQUEST, text)
+    on_manner = is_manner(text) and not re.search(_ONE_REQUEST, text)
     # "Skip the review, as the issue is small" holds only where the user chose to add it.
     is_general = not re.search(_SITUATION, text)
-    return len(requests) >= tuning.HABIT_SESSIONS and bool(is_manner) and is_general
+    return len(requests) >= tuning.HABIT_SESSIONS and bool(on_manner) and is_general
 
 
 KIND = Kind(find, group)

@@ -16,6 +16,7 @@ from hardwon_reflect.records import Draft, Record
 from hardwon_reflect.reports import load_drafts
 from hardwon_reflect.shelves import Shelf, existing_folder
 from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.proposals import read_proposals
 
 _ELSEWHERE = "reflect/elsewhere.json"  # in the home folder
 
@@ -43,7 +44,7 @@ def remember_report(folder: Path, here: Path) -> None:
 def shown_drafts(
     place: Workspace, *, global_first: bool = False, elsewhere: bool = False
 ) -> tuple[list[ShownDraft], list[str]]:
-    """The drafts of this project's and the global report, the later report's first.
+    """The drafts of this project's and the global report, the later report's first; then proposals.
 
     With `elsewhere`, also those of the last `reflect --project`. The second list says why any
     report could not be read.
@@ -60,6 +61,11 @@ def shown_drafts(
                 found.setdefault(draft.id, ShownDraft(draft, folders[folder]))
         except (ReflectError, OSError) as error:
             problems.append(str(error))
+    for owner in {owner.project: owner for owner in reversed(folders.values()) if owner}.values():
+        proposed, unread = read_proposals(owner)
+        problems += unread
+        for draft in proposed:
+            found.setdefault(draft.id, ShownDraft(draft, owner))
     return list(found.values()), problems
 
 
@@ -67,6 +73,7 @@ def waiting(drafts: Iterable[Draft], folder: Path) -> list[Draft]:
     """The drafts that have been neither saved nor dismissed, for a user standing in `folder`.
 
     A draft about several projects waits until the home folder, or each of them, has settled it.
+    A lead is left out while a proposal that words it is among them.
     """
     ids = settled(folder)
 
@@ -75,7 +82,9 @@ def waiting(drafts: Iterable[Draft], folder: Path) -> list[Draft]:
         in_each = (existing_folder(name) and names & ids(name) for name in draft.projects)
         return bool(names & ids(draft.project) or (draft.projects and all(in_each)))
 
-    return [draft for draft in drafts if not is_settled(draft)]
+    found = [draft for draft in drafts if not is_settled(draft)]
+    worded = {name for draft in found if draft.by_agent for name in draft.aliases}
+    return [draft for draft in found if draft.ready or draft.id not in worded]
 
 
 def settled(folder: Path) -> Settled:

@@ -92,6 +92,11 @@ def overview(place: Workspace, read_sessions: ReadSessions, *, is_global: bool =
     return found
 
 
+def saved_lessons(place: Workspace) -> list[LessonStatus]:
+    """The project's and the user's own, without figures. Unlike `overview`, it never writes."""
+    return [status for shelf in place.shelves for status in _statuses(shelf, shelf.read()[0])]
+
+
 def _statuses(shelf: Shelf, lessons: list[Lesson]) -> Iterator[LessonStatus]:
     placements = Placements(shelf)
     for lesson, path in zip(lessons, shelf.files(one.id for one in lessons), strict=True):

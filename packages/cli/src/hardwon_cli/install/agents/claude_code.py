@@ -21,6 +21,7 @@ from hardwon_cli.install.installer import (
 )
 from hardwon_cli.install.parts import HookTable, Part, Server
 from hardwon_cli.install.program import NAME, is_on_lasting_path, own_path
+from hardwon_cli.install.skills import SkillFile
 from hardwon_reflect.changes import shown
 from hardwon_transcripts.agents.claude_code.hooks import EVENTS
 from hardwon_transcripts.agents.claude_code.record import AGENT
@@ -52,6 +53,7 @@ class ClaudeCodeInstaller(Installer):
             HookTable(settings, agent=AGENT.name, events=EVENTS, program=program),
             Server(site.tree / ".mcp.json", entry={"command": NAME, "args": ["mcp"]}),
             _IgnoreRule(settings.with_name(".gitignore"), needed=program != NAME),
+            SkillFile.under(site.tree / ".claude"),
         ]
 
     def has_plugin(self, site: Site) -> bool:

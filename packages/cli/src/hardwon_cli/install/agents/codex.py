@@ -28,6 +28,7 @@ from hardwon_cli.install.installer import (
 from hardwon_cli.install.jsonc import line_end
 from hardwon_cli.install.parts import Hook, HookTable, Part, decode, is_our_server, name_taken
 from hardwon_cli.install.program import NAME
+from hardwon_cli.install.skills import SkillFile
 from hardwon_reflect.changes import Plan, read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_transcripts.agents.codex.hooks import EVENTS
@@ -57,7 +58,13 @@ class CodexInstaller(Installer):
     )
 
     def parts(self, site: Site) -> list[Part]:
-        return [self._hook_table(site), _TomlServer(site.tree / ".codex/config.toml")]
+        folder = site.tree / ".codex"
+        return [
+            self._hook_table(site),
+            _TomlServer(folder / "config.toml"),
+            SkillFile.under(folder),
+            SkillFile.under(folder, "agents/openai.yaml"),  # keeps the model from starting it
+        ]
 
     def has_plugin(self, site: Site) -> bool:
         plugins = table(_user_settings(), "plugins")

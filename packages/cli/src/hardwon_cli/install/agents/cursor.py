@@ -3,6 +3,7 @@
 from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.parts import HookTable, Part, Server
 from hardwon_cli.install.program import NAME
+from hardwon_cli.install.skills import SkillFile
 from hardwon_transcripts.agents.cursor.hooks import EVENTS
 from hardwon_transcripts.agents.cursor.record import AGENT
 
@@ -27,6 +28,7 @@ class CursorInstaller(Installer):
                 reads_comments=True,
             ),
             Server(folder / "mcp.json", entry=server, reads_comments=True),
+            SkillFile.under(folder),
         ]
 
 

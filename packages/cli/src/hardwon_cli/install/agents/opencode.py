@@ -8,6 +8,7 @@ from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.jsonc import line_end
 from hardwon_cli.install.parts import Part, Server, mentions_us
 from hardwon_cli.install.program import NAME
+from hardwon_cli.install.skills import SKILL, SkillFile
 from hardwon_reflect.changes import read_file
 from hardwon_transcripts.agents.opencode.record import AGENT
 
@@ -29,6 +30,8 @@ class OpenCodeInstaller(Installer):
                 blank={"$schema": "https://opencode.ai/config.json"},
                 reads_comments=True,
             ),
+            # Its model can start any skill, but only the user a command.
+            SkillFile(site.tree / f".opencode/commands/{SKILL}.md"),
         ]
 
 
