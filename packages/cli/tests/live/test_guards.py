@@ -157,6 +157,16 @@ def test_a_drafted_guard_stops_its_mistake_which_then_counts_as_tried(project, t
     assert saved["since"] == {"hits": 3, "chances": 3}
 
 
+def test_a_path_from_the_root_is_stopped_in_a_subfolder_and_not_in_a_worktree(project, lesson):
+    old, new = '"command": "npm install"', '"shape": "path-from-root"'
+    lesson.write_text(lesson.read_text("utf-8").replace(old, new), "utf-8")
+    hardwon("reflect", "lesson", "guard", "pnpm")
+    folders = [project / name for name in (".", ".worktrees/fix", "api")]
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    assert [bool(denial(folder, "cd api && ls")) for folder in folders] == [False, False, True]
+
+
 def test_no_guard_is_offered_for_a_command_that_also_works(project, tmp_path):
     sessions(project, tmp_path, ("python a.py", NOT_FOUND, 127), ("python3 a.py",), count=4)
     sessions(project, tmp_path, ("python b.py",), count=1)

@@ -37,6 +37,8 @@ def _tripped(
     path = os.path.realpath(call.cwd or source.cwd)
     inside = knows_folder and (path + os.sep).startswith(checkout.tree + os.sep)
     folder = os.path.relpath(path, checkout.tree).replace(os.sep, "/") if inside else None
+    if folder and "worktrees/" in folder:  # a root of its own, even if Git no longer says so
+        folder = None
 
     def exists(name: str) -> bool:
         return os.path.lexists(os.path.join(checkout.tree, name))
