@@ -10,8 +10,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from command_line import hardwon, hardwon_json
+from hardwon_reflect.proposals import reworded
 from hardwon_reflect.records import Draft, Example, Mistake, Tally
-from hardwon_reflect.reports import Report
+from hardwon_reflect.reports import Report, load_drafts
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.proposals import store_proposal
 from repositories import git
 from snapshots import snapshot
 from terminals import Terminal
@@ -98,6 +101,19 @@ def test_ready_drafts_come_first_then_proposals_then_leads(project):
         assert "1 accepted, 1 dismissed, 1 waiting." in terminal.finish(CTRL_D)
     assert "Run make in docs/." in rules(project, "docs/AGENTS.md")
     assert waiting() == ["d2"]
+
+
+def test_a_proposal_takes_the_place_of_the_lead_that_it_words(project):
+    report(project, {"ready": False, "rule": ""})
+    [lead] = load_drafts(project / ".hardwon")
+    store_proposal(Workspace.at(project), reworded(lead, "Use just", "Build with `just`."))
+    with review() as terminal:
+        card = terminal.screen()
+        assert "Draft 1 of 1, worded by your agent" in card
+        assert "Failed  make it" in card
+        terminal.press("a")
+    assert "Build with `just`." in rules(project)
+    assert waiting() == []
 
 
 def test_a_rule_is_edited_in_the_editor_and_a_bad_edit_is_kept_to_mend(project, monkeypatch):
