@@ -6,6 +6,10 @@ import pytest
 
 from browsing import button, card, link
 from command_line import hardwon, hardwon_json
+from hardwon_reflect.proposals import reworded
+from hardwon_reflect.reports import load_drafts
+from hardwon_reflect.workspace.folders import Workspace
+from hardwon_reflect.workspace.proposals import store_proposal
 from panels import PYTHON, QUOTING, write_session, write_struggles
 from repositories import new_repository
 from transcripts import DAY, Claude
@@ -254,6 +258,20 @@ def test_a_lead_stands_apart_and_can_be_worded(tab, expect, reword, target, home
     apply(reword(page))
     assert RULE in text_of(target)
     expect(page.get_by_role("region", name="Leads")).to_have_count(0)
+
+
+def test_an_agents_proposal_stands_apart_and_replaces_its_lead(tab, expect, target, home, project):
+    write_searches(home, project)
+    hardwon("reflect")
+    lead = next(draft for draft in load_drafts(project / ".hardwon") if not draft.ready)
+    store_proposal(Workspace.at(project), reworded(lead, "Where things are", RULE))
+    page = find(tab())
+    expect(page.get_by_role("region", name="Leads")).to_have_count(0)
+    follow(page, page.get_by_role("region", name="Proposed by your agent"), "Accept")
+    expect(page.get_by_text("Your agent worded this rule: check it")).to_be_visible()
+    apply(page)
+    assert RULE in text_of(target)
+    expect(page.locator(".tier > header h3")).to_have_text(["Ready 2"])
 
 
 def test_the_guard_switch(tab, expect, target):
