@@ -24,6 +24,7 @@ COMMANDS = (
     ("reflect", "show", "{session}"),
     ("reflect", "lesson", "add", "--draft", "{draft}", "--rule", "Heed {draft}.", "--apply"),
     ("reflect", "lessons"),
+    ("reflect", "lessons", "--sync", "--json"),
     ("reflect", "lessons", "--json"),
     ("backfill",),
     ("backfill", "--git"),

@@ -8,6 +8,7 @@ from command_line import hardwon, hardwon_json
 from conversations import Conversation, approved, stored
 from hardwon_cli.insights.status import project_status
 from hardwon_cli.settings import change_setting
+from hardwon_reflect._lessonfile.managed_block import with_rules
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 AGAIN = "Expired tokens are accepted at login after a refresh"
@@ -182,6 +183,15 @@ def test_an_error_that_may_quote_an_env_file_is_known_by_its_program(agent, proj
     told = agent.shell(command, "sh: 2: horsebattery: not found", code=127)
     assert "Quote the values." in told
     assert "horsebattery" not in repr(stored(project, "SELECT * FROM calls"))
+
+
+@pytest.mark.parametrize("tag", ["python", "other"])
+@pytest.mark.parametrize("extra", ["", "applied: 2026-01-05\n"])
+def test_a_rule_that_was_deleted_from_the_block_is_not_given(agent, project, tag, extra):
+    save_lesson(project, "Run python3.", extra=extra)
+    (project / "AGENTS.md").write_bytes(with_rules(None, {tag: "In other words."}))
+    told = agent.shell("python a.py", NO_PYTHON, code=127)
+    assert ("Run python3." in told) == (tag == "python" or not extra)
 
 
 def test_a_lesson_that_did_not_help_is_not_given(agent, project):

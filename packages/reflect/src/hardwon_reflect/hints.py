@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _Fields = dict[str, object]
 
+_MAX_TARGET_BYTES = 2**20
+
 CACHE = os.path.join("cache", "lessons")  # where the indexes lie in hardwon's home folder
 
 
@@ -72,6 +74,38 @@ def read_guard(
         return layout.rule, read_triggers(fields.get("guard")), str(fields.get("project", ""))
     except ValueError:
         return None
+
+
+def is_deleted(folder: str, lesson_id: str, cache: str = "", *, is_home: bool = False) -> bool:
+    """Whether a lesson was applied, and its line has since been deleted from its target.
+
+    A target that is missing or damaged proves nothing. Nor does one outside the project, which is
+    never opened for a project's lesson: that may have come with a clone.
+    """
+    from hardwon_reflect._lessonfile.index import LessonIndex
+    from hardwon_reflect._lessonfile.links import followed, is_within
+    from hardwon_reflect._lessonfile.managed_block import DamagedBlock, read_rules
+
+    name = f"{lesson_id}.md"
+    found = _open(name, _read(os.path.join(folder, name)), LessonIndex(folder, cache))
+    if not (found and found[1].get("applied")):
+        return False
+    root, target = os.path.dirname(os.path.dirname(folder)), str(found[1]["target"])
+    if is_home:
+        root = os.path.expanduser(str(found[1].get("project", "~")))
+        target = os.path.expanduser(os.path.expandvars(target))
+    elif target.startswith(("~", "$", "/", "\\")) or ":" in target:
+        return False
+    try:
+        path = followed(os.path.join(root, target), root)
+        if not ((is_home or is_within(path, root)) and os.path.isfile(path)):
+            return False
+        with open(path, "rb") as file:
+            content = file.read(_MAX_TARGET_BYTES)
+        tag = lesson_id + "@home" * is_home
+        return len(content) < _MAX_TARGET_BYTES and tag not in read_rules(content)
+    except (OSError, ValueError, DamagedBlock):
+        return False
 
 
 def _read(path: str) -> bytes:

@@ -75,7 +75,7 @@ def is_only_recorded(lesson: Lesson) -> bool:
 def placed_rules(shelf: Shelf, root: Path | None, *targets: str) -> list[Placed]:
     """The lines that this shelf has in `targets`, and in the files where one is likely to be."""
     found = {}
-    for path, target in _likely_targets(shelf, root, targets):
+    for path, target in likely_targets(shelf, root, targets):
         with suppress(ReflectError):
             for tag, rule in read_rules(read_file(path)).items():
                 lesson_id = tag.partition("@")[0]
@@ -118,16 +118,19 @@ def _rules_in(path: Path, content: bytes | None, shelf: Shelf) -> dict[str, str]
     try:
         return read_rules(content)
     except DamagedBlock as error:
+        is_ours = shelf.tree and path.is_relative_to(shelf.tree)
         raise DamagedBlock(
-            f"Cannot edit {shown(path, shelf.tree)}: {error}. Mend it and try again."
+            f"Cannot edit {shown(path, shelf.tree)}: {error}. "
+            f"Run `hardwon reflect lessons --sync{'' if is_ours else ' --global'}`."
         ) from None
 
 
-def _likely_targets(
-    shelf: Shelf, root: Path | None, more: tuple[str, ...]
+def likely_targets(
+    shelf: Shelf, root: Path | None, more: tuple[str, ...] = ()
 ) -> Iterator[tuple[Path, str]]:
+    """Each file in which this shelf may have a line, and the target that names it."""
     named = [(lesson.target, shelf.root(lesson)) for lesson in shelf.read()[0]]
-    named += [(target, root) for target in (*_USUAL_TARGETS, *more)]
+    named += [(target, root) for target in (*_USUAL_TARGETS, *registry.user_targets(), *more)]
     for target, base in dict.fromkeys(named):
         try:
             path = locate(target, base)

@@ -4,8 +4,10 @@ import os
 import re
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from hardwon_reflect._lessonfile.links import followed
 from hardwon_reflect.changes import shown
 from hardwon_reflect.errors import ReflectError
+from hardwon_transcripts.agents.registry import AGENTS
 
 _MARKUP_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx", ".rst")
 # Without a suffix a file is usually a script or settings, so only these names are taken for prose.
@@ -20,11 +22,12 @@ _TXT_FOR_PROGRAMS = (
 )
 
 _RESERVED_FOLDERS = {".git", ".hardwon"}
+_MOVED = {agent.moved_user_file: agent for agent in AGENTS.values() if agent.home_variable}
 
 
 def inside(root: Path, relative: str | Path) -> Path:
     """`root / relative` with its links resolved. Refuses a path that leads out of `root`."""
-    path = Path(os.path.realpath(root / relative))
+    path = Path(followed(str(root / relative), str(root)))
     if not path.is_relative_to(os.path.realpath(root)):
         raise ReflectError(
             f"{relative} leads outside the project, to {shown(path)}. "
@@ -34,7 +37,8 @@ def inside(root: Path, relative: str | Path) -> Path:
 
 
 def is_in_home(target: str) -> bool:
-    return target.startswith("~/")
+    """Whether a target is one of the user's own files, and not a project's."""
+    return target.startswith("~/") or target in _MOVED
 
 
 def spell(target: str, root: Path | None) -> str:
@@ -54,6 +58,8 @@ def locate(target: str, root: Path | None) -> Path:
     """
     if target in ("", ".", "~") or not target.isprintable():
         raise ReflectError("The target is no file name. Give one such as AGENTS.md.")
+    if agent := _MOVED.get(target):
+        return Path(os.path.realpath(agent.home() / PurePosixPath(target).name))
     if is_in_home(target):
         relative = target.removeprefix("~/")
         if _is_anchored(relative) or ".." in PureWindowsPath(relative).parts:

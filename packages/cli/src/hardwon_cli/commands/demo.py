@@ -66,7 +66,7 @@ def _print(done: "Tour") -> None:
     emit(f"Your choice: a\nSaved lesson {done.accepted.id}.")
 
     command(f"{len(SINCE)} sessions later: did it help?", "reflect lessons")
-    lessons.print_overview(done.lessons)
+    lessons.print_overview(done.lessons, done.project)
 
     command(
         "A rule can be ignored. Switch on its guard.", f"reflect lesson guard {done.accepted.id}"

@@ -1,5 +1,6 @@
 """`hardwon reflect lessons`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,10 +8,12 @@ import typer
 
 from hardwon_cli.commands import lesson, options
 from hardwon_cli.commands.output import AsJson, emit, emit_json, progress, warn
-from hardwon_reflect.phrases import count
+from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
+from hardwon_reflect.phrases import count, listing
 
 if TYPE_CHECKING:
     from hardwon_reflect.records import Draft
+    from hardwon_reflect.workspace.folders import Workspace
     from hardwon_reflect.workspace.overview import LessonStatus, Overview
 
 _PLACEMENTS = {
@@ -35,6 +38,10 @@ def lessons(
     is_global: Annotated[
         bool, typer.Option("--global", help="Only the lessons and drafts in your home folder.")
     ] = False,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Rebuild the block of rules, as after a merge conflict.")
+    ] = False,
+    dry_run: DryRun = False,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
     as_json: AsJson = False,
@@ -48,6 +55,11 @@ def lessons(
     from hardwon_reflect.workspace.overview import overview
 
     place = Workspace.at(Path.cwd())
+    if sync:
+        _sync(place, is_global=is_global, dry_run=dry_run, as_json=as_json)
+        return
+    if dry_run:
+        raise typer.BadParameter("--dry-run goes with --sync.")
     with progress("Reading transcripts") as advance:
         reader = TranscriptReader(Scope(transcripts=transcripts, codex_home=codex_home), advance)
         found = overview(place, reader, is_global=is_global)
@@ -55,11 +67,33 @@ def lessons(
     if as_json:
         emit_json(document(found, place.tree))
     else:
-        print_overview(found)
+        print_overview(found, place.tree)
     _warn_of_problems(found, place.tree)
 
 
-def print_overview(found: "Overview") -> None:
+def _sync(place: "Workspace", *, is_global: bool, dry_run: bool, as_json: bool) -> None:
+    from hardwon_reflect.workspace.actions import carry_out
+    from hardwon_reflect.workspace.sync import plan_sync
+
+    propose = partial(plan_sync, place, is_global=is_global)
+    proposal = propose() if dry_run else carry_out(place, propose)
+    plan, notes = proposal.plan, proposal.warnings
+    if as_json:
+        emit_json({"dry_run": dry_run, **plan_document(plan, place.tree), "notes": notes})
+    elif not plan.changes:
+        emit("Nothing to change.")
+    else:
+        emit("Would rebuild the block:" if dry_run else "Rebuilt the block.")
+        print_plan(plan, place.tree, as_diff=dry_run)
+        if not dry_run:
+            emit("To undo: hardwon rollback")
+    for note in notes:
+        warn(note)
+
+
+def print_overview(found: "Overview", root: Path | None = None) -> None:
+    from hardwon_reflect.changes import shown
+
     if not found.lessons:
         emit("No lessons are saved yet.")
     else:
@@ -67,6 +101,8 @@ def print_overview(found: "Overview") -> None:
     for status in found.lessons:
         _print_lesson(status)
     emit()
+    for path, tokens in found.tokens.items():
+        emit(f"The block in {shown(path, root)} costs each session about {tokens:,} tokens.\n")
     if any(status.measurement for status in found.lessons):
         from hardwon_reflect.verdicts import CAVEAT
 
@@ -106,6 +142,11 @@ def _print_lesson(status: "LessonStatus") -> None:
         emit(_SUGGESTIONS[status.suggestion], indent=4)
     if status.guard:
         emit(status.guard.summary, indent=4)
+    if status.is_deleted:
+        emit("Its line was deleted, so no hook gives the rule at an error.", indent=4)
+    if status.stale:
+        gone = listing([f"`{name}`" for name in status.stale])
+        emit(f"It may be stale: the project no longer has {gone}.", style="yellow", indent=4)
     if status.problem:
         emit(redact(status.problem), style="yellow", indent=4)
     if offer := _offer(status):
@@ -115,6 +156,10 @@ def _print_lesson(status: "LessonStatus") -> None:
 
 def _offer(status: "LessonStatus") -> str:
     guard, removal = status.guard, "remove it: hardwon reflect lesson remove {0}"
+    if status.stale:
+        return f"To reword it: hardwon reflect lesson apply {{0}} --rule TEXT\nOr to {removal}"
+    if status.is_deleted:
+        return f"To put it back: hardwon reflect lesson apply {{0}}\nOr to {removal}"
     if guard and guard.state == "on":
         if guard.is_often_overruled:
             return "The guard is often wrong. To drop it: hardwon reflect lesson guard {} --off"
@@ -170,6 +215,7 @@ def document(found: "Overview", root: Path) -> dict[str, object]:
         "lessons": [_lesson_document(status, root) for status in found.lessons],
         "drafts": [draft.model_dump(mode="json") for draft in found.drafts],
         "broken": [{"file": shown(b.path, root), "reason": b.reason} for b in found.broken],
+        "blocks": [{"file": shown(p, root), "tokens": n} for p, n in found.tokens.items()],
         "unmeasured": found.unmeasured or None,
     }
 
@@ -186,6 +232,8 @@ def _lesson_document(status: "LessonStatus", root: Path) -> dict[str, object]:
         "file": shown(status.path, root),
         "global": status.is_global,
         "placement": status.placement,
+        "deleted": status.is_deleted,
+        "stale": status.stale,
         "problem": redact(status.problem) or None,
         "since": measured.since.model_dump() if measured else None,
         "chance_of_fall": round(measured.chance_of_fall, 3) if measured else None,

@@ -12,7 +12,7 @@ from hardwon_reflect import tuning
 from hardwon_reflect.changes import read_file, shown
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.text import encoding_of
-from hardwon_transcripts.agents.registry import USER_TARGETS, project_files
+from hardwon_transcripts.agents.registry import project_files, user_targets
 
 _MOST_FILES = 100  # with those that they import
 _NEW_PASSAGE = r"\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.|```))"
@@ -52,7 +52,7 @@ def term(word: str) -> str:
 
 def _read(folder: Path | None) -> Iterator[tuple[Path, str]]:
     waiting = [path for name in project_files() for path in folder.glob(name)] if folder else []
-    waiting += [Path(os.path.expanduser(name)) for name in USER_TARGETS]
+    waiting += [Path(os.path.expanduser(os.path.expandvars(name))) for name in user_targets()]
     seen: set[str] = set()
     while waiting and len(seen) < _MOST_FILES:
         path = waiting.pop(0)

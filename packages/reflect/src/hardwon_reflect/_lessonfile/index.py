@@ -9,7 +9,17 @@ from hardwon_reflect import __version__
 from hardwon_reflect._lessonfile.layout import Layout
 
 # Those that hooks use.
-_FIELDS = ("version", "kind", "keys", "programs", "verdict", "target", "project", "guard")
+_FIELDS = (
+    "version",
+    "kind",
+    "keys",
+    "programs",
+    "verdict",
+    "target",
+    "project",
+    "guard",
+    "applied",
+)
 
 
 class LessonIndex:

@@ -35,9 +35,15 @@ def read_rules(content: bytes | None) -> dict[str, str]:
 
 def read_entries(content: bytes | None) -> list[tuple[str, str]]:
     """Each tag in a file's block with its rule. A merge can leave a tag there twice."""
-    lines = split_lines(_decode(content or b""))
-    block = _find_block(lines)
-    return list(filter(None, map(_entry, _items(lines[block][1:-1])))) if block else []
+    lines = split_lines(decode(content or b""))
+    block = find_block(lines)
+    return list(filter(None, map(entry, list_items(lines[block][1:-1])))) if block else []
+
+
+def block_text(content: bytes | None) -> str:
+    """A file's block, with its markers."""
+    lines = split_lines(decode(content or b""))
+    return "".join(lines[find_block(lines) or slice(0)])
 
 
 def with_rules(content: bytes | None, rules: Mapping[str, str | None]) -> bytes | None:
@@ -46,15 +52,15 @@ def with_rules(content: bytes | None, rules: Mapping[str, str | None]) -> bytes 
     Every byte outside the block stays. A new block goes at the end of the file and leaves with its
     last rule, which restores the file exactly, or gives None if the block was all of it.
     """
-    text = _decode(content or b"")
+    text = decode(content or b"")
     lines = split_lines(text)
-    block = _find_block(lines)
+    block = find_block(lines)
     if block:
         end = line_end(lines[block.start])
-        items = _items(lines[block][1:-1])
-        inner = _edit(items, rules, end)
+        old = list_items(lines[block][1:-1])
+        inner = _edit(old, rules, end)
         before, after = "".join(lines[: block.start]), "".join(lines[block.stop :])
-        if inner == items:
+        if inner == old:
             return content
         if any(item.strip() not in ("", HEADING) for item in inner):
             text = "".join([before, lines[block.start], *inner, lines[block.stop - 1], after])
@@ -66,18 +72,18 @@ def with_rules(content: bytes | None, rules: Mapping[str, str | None]) -> bytes 
         text = _with_new_block(None if content is None else text, rules)
     else:
         return content
-    return text.encode(*_codec(content or b""))
+    return text.encode(*codec(content or b""))
 
 
-def _codec(content: bytes) -> tuple[str, str]:
+def codec(content: bytes) -> tuple[str, str]:
     # Either handler carries bytes that are not valid text through unchanged.
     encoding = encoding_of(content)
     return encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
 
 
-def _decode(content: bytes) -> str:
+def decode(content: bytes) -> str:
     try:
-        text = content.decode(*_codec(content))
+        text = content.decode(*codec(content))
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
@@ -85,7 +91,7 @@ def _decode(content: bytes) -> str:
     return text
 
 
-def _find_block(lines: list[str]) -> slice | None:
+def find_block(lines: list[str]) -> slice | None:
     """The lines of the block, markers included. Markers in a code fence are only examples."""
     code = fenced(lines)
     markers: dict[str, int] = {}
@@ -110,7 +116,7 @@ def _find_block(lines: list[str]) -> slice | None:
     return block
 
 
-def _items(lines: list[str]) -> list[str]:
+def list_items(lines: list[str]) -> list[str]:
     """The same text, with the lines of each list item joined, up to its tag."""
     items: list[list[str]] = []
     is_open = False
@@ -121,12 +127,12 @@ def _items(lines: list[str]) -> list[str]:
         else:
             items.append([line])
             is_open = has_bullet
-        if "-->" in line and _entry("".join(items[-1][-4:])):  # a tag has four words
+        if "-->" in line and entry("".join(items[-1][-4:])):  # a tag has four words
             is_open = False
     return ["".join(item) for item in items]
 
 
-def _entry(item: str) -> tuple[str, str] | None:
+def entry(item: str) -> tuple[str, str] | None:
     text = " ".join(line.strip() for line in split_lines(item))
     tag = re.search(_TAG, text)
     return (tag[1], re.sub(f"^{_BULLET}", "", text[: tag.start()]).strip()) if tag else None
@@ -138,14 +144,14 @@ def _edit(items: list[str], rules: Mapping[str, str | None], end: str) -> list[s
 
     edited, to_do = [], dict(rules)
     for item in items:
-        tag, rule = _entry(item) or ("", "")
+        tag, rule = entry(item) or ("", "")
         if tag not in rules:
             edited.append(item)
         elif tag in to_do:  # a merge can double a line: the second is dropped
             wanted = to_do.pop(tag)
             edited += [item] if wanted == rule else written(tag, wanted)
     # Formatters put a blank line before the end marker.
-    last = max((n + 1 for n, item in enumerate(edited) if _entry(item)), default=len(edited))
+    last = max((n + 1 for n, item in enumerate(edited) if entry(item)), default=len(edited))
     edited[last:last] = [line for tag, rule in to_do.items() for line in written(tag, rule)]
     return edited
 

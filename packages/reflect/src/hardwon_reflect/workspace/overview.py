@@ -1,26 +1,34 @@
 """The saved lessons with their figures, and the drafts that wait."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from hardwon_reflect import excerpts
+from hardwon_reflect._lessonfile.managed_block import block_text
+from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Broken, Lesson
 from hardwon_reflect.mistakes import footprint, stop_mark, tally
-from hardwon_reflect.placements import Placed, Placement, Placements, placed_rules
+from hardwon_reflect.placements import Placed, Placement, Placements, likely_targets, placed_rules
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder
+from hardwon_reflect.targets import is_in_home
 from hardwon_reflect.verdicts import Measurement, measure
 from hardwon_reflect.workspace.drafts import shown_drafts, waiting
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.guards import Guards, GuardStatus
+from hardwon_reflect.workspace.staleness import Staleness
 from hardwon_transcripts.sessions import Session
 
 # A session that began before its lesson never saw the rule. Reading from this much earlier shows
 # where such a session really starts.
 LOOK_BEHIND = timedelta(days=30)
+
+_CHARACTERS_PER_TOKEN = 4  # the usual figure for code and English
 
 ReadSessions = Callable[[str | None, float], Iterable[Session]]
 """Gives one project's sessions, or all, since a time. Raises ReflectError if it cannot."""
@@ -37,6 +45,8 @@ class LessonStatus:
     problem: str = ""  # why its target cannot be used
     measurement: Measurement | None = None
     guard: GuardStatus | None = None
+    is_deleted: bool = False  # its rule was applied, and someone took the line out
+    stale: list[str] = field(default_factory=list)  # paths and scripts in its rule that are gone
 
     @property
     def suggestion(self) -> str | None:
@@ -63,6 +73,7 @@ class Overview:
     broken: list[Broken] = field(default_factory=list)
     strays: list[Placed] = field(default_factory=list)  # rules whose lesson file is gone
     problems: list[str] = field(default_factory=list)  # with the reports, or the consent to guards
+    tokens: dict[Path, int] = field(default_factory=dict)  # of each file's block, roughly
     unmeasured: str = ""  # why no lesson has figures
 
 
@@ -80,6 +91,7 @@ def overview(place: Workspace, read_sessions: ReadSessions, *, is_global: bool =
         except ReflectError as error:
             found.problems.append(str(error))
         found.broken += broken
+        found.tokens |= _block_tokens(shelf, place.tree)
         known = {lesson.id for lesson in lessons} | {file.path.stem for file in broken}
         found.strays += [line for line in placed_rules(shelf, place.tree) if line.id not in known]
     drafts, problems = shown_drafts(place, global_first=is_global)
@@ -97,16 +109,30 @@ def saved_lessons(place: Workspace) -> list[LessonStatus]:
     return [status for shelf in place.shelves for status in _statuses(shelf, shelf.read()[0])]
 
 
+def _block_tokens(shelf: Shelf, tree: Path) -> dict[Path, int]:
+    tokens = {}
+    for path in dict(likely_targets(shelf, tree)):
+        with suppress(ReflectError):
+            if text := block_text(read_file(path)):
+                tokens[path] = len(text) // _CHARACTERS_PER_TOKEN
+    return tokens
+
+
 def _statuses(shelf: Shelf, lessons: list[Lesson]) -> Iterator[LessonStatus]:
-    placements = Placements(shelf)
+    placements, staleness = Placements(shelf), cache(Staleness)
     for lesson, path in zip(lessons, shelf.files(one.id for one in lessons), strict=True):
         status = LessonStatus(lesson, path, is_global=not shelf.tree)
         try:
             status.placement = placements.of(lesson)
+            if lesson.applied and status.placement == "not-applied":
+                is_read = not (shelf.tree and is_in_home(lesson.target))  # by a hook
+                status.is_deleted = is_read and shelf.target(lesson).is_file()
         except ReflectError as error:
             status.problem = str(error)
         if lesson.guard_fault and not status.problem:
             status.problem = f"Its guard cannot be used: {lesson.guard_fault}."
+        if root := shelf.root(lesson):
+            status.stale = staleness(root).missing(lesson.rule)
         yield status
 
 

@@ -14,7 +14,8 @@ class AgentRecord(ABC):
     project_file = SHARED_FILE  # gets a new rule if this is the only agent and AGENTS.md is missing
     other_files: tuple[str, ...] = ()  # globs of its other instruction files in a project
     user_file = ""  # gets a rule that holds for all projects
-    max_bytes: int | None = None  # it reads no more of an instruction file
+    home_variable = ""  # moves the folder of `user_file`
+    max_bytes: int | None = None  # it reads no more of a project's instruction files, together
     follows_imports = False  # `@path` in an instruction file pulls in that file
     hook_settings = ""  # the file in which users set up their own hooks
     worktrees = ""  # the folder of a repository in which it makes worktrees
@@ -30,6 +31,19 @@ class AgentRecord(ABC):
     @abstractmethod
     def reads(self, folder: Path, target: Path) -> list[Path]:
         """The instruction files that it would read in `folder` if `target` existed, best first."""
+
+    @property
+    def moved_user_file(self) -> str:
+        return f"${self.home_variable}/{Path(self.user_file).name}"
+
+    def user_target(self) -> str:
+        """`user_file`, where this user has it. Outside the home folder, its variable names it."""
+        if not (self.home_variable and os.environ.get(self.home_variable)):
+            return self.user_file
+        path = Path(os.path.abspath(self.home()), Path(self.user_file).name)
+        if path.is_relative_to(Path.home()):
+            return f"~/{path.relative_to(Path.home()).as_posix()}"
+        return self.moved_user_file
 
     def hides_shared_file(self, root: Path, target: Path) -> bool:
         """Whether creating `target` would stop it from reading the project's AGENTS.md."""

@@ -28,7 +28,12 @@ def project_target(agents: Iterable[str], *, has_shared_file: bool) -> str:
 
 def user_target(agents: Iterable[str]) -> str:
     """The file for a new rule that holds in all projects."""
-    return (_only(agents) or DEFAULT).user_file or DEFAULT.user_file
+    return (_only(agents) or DEFAULT).user_target() or DEFAULT.user_target()
+
+
+def user_targets() -> list[str]:
+    """`USER_TARGETS`, where this user has them."""
+    return [agent.user_target() for agent in AGENTS.values() if agent.user_file]
 
 
 def _only(agents: Iterable[str]) -> AgentRecord | None:

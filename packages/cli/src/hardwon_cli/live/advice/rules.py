@@ -38,11 +38,13 @@ def _hints(moment: Moment) -> "list[Hint]":
     """Read from the files each time, so that a pull or an edit takes effect at once."""
     shelves, call = Shelves(moment.checkout, moment.source.cwd), moment.source.event
     command = call.command[:MAX_COMMAND_CHARS] if isinstance(call, ToolCall) else ""
-    hints: dict[str, Hint] = {}
+    hints: dict[str, Hint | None] = {}
     for shelf in filter(os.path.isdir, (*shelves.own, shelves.home)):
-        from hardwon_reflect.hints import read_hints
+        from hardwon_reflect.hints import is_deleted, read_hints
 
+        is_home = shelf == shelves.home
         for hint in read_hints(shelf, moment.error, shelves.cache, command):
-            if shelf != shelves.home or shelves.covers(hint.project):
-                hints.setdefault(hint.id, hint)
-    return [hint for hint in hints.values() if hint.verdict != "not-helped"]
+            if hint.id not in hints and (not is_home or shelves.covers(hint.project)):
+                deleted = is_deleted(shelf, hint.id, shelves.cache, is_home=is_home)
+                hints[hint.id] = None if deleted else hint
+    return [hint for hint in hints.values() if hint and hint.verdict != "not-helped"]

@@ -19,13 +19,16 @@ from hardwon_reflect.workspace import actions
 from hardwon_reflect.workspace.actions import Choices, Proposal
 from hardwon_reflect.workspace.drafts import waiting
 from hardwon_reflect.workspace.folders import Workspace
-from hardwon_transcripts.agents.registry import PROJECT_TARGETS, USER_TARGETS
+from hardwon_transcripts.agents.registry import PROJECT_TARGETS, USER_TARGETS, user_targets
 
 # A request picks one of these by its key, such as "home-codex". It can never spell a path.
 TARGETS: dict[str, str | None] = {
     "proposed": None,
     **{file.lower().removesuffix(".md"): file for file in PROJECT_TARGETS},
-    **{f"home-{file.split('/')[-2].lstrip('.')}": file for file in USER_TARGETS},
+    **{
+        f"home-{file.split('/')[-2].lstrip('.')}": moved
+        for file, moved in zip(USER_TARGETS, user_targets(), strict=True)
+    },
 }
 _SUBJECT = ("draft", "card", "lesson", "shelf")  # the fields that say what is under review
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord, existing, folder_from, real
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORT_DEPTH = 5
+_IMPORT_DEPTH = 4
 _MAX_FILE_BYTES = 4 * 2**20  # a larger file is not searched for imports
 
 
@@ -19,6 +19,7 @@ class ClaudeCode(AgentRecord):
     project_file = "CLAUDE.md"
     other_files = ("CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md")
     user_file = "~/.claude/CLAUDE.md"
+    home_variable = "CLAUDE_CONFIG_DIR"
     follows_imports = True
     hook_settings = ".claude/settings.json"
     worktrees = ".claude/worktrees"
@@ -28,11 +29,11 @@ class ClaudeCode(AgentRecord):
     retention = (30, "cleanupPeriodDays")
 
     def home(self) -> Path:
-        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+        return folder_from(self.home_variable, "~/.claude")
 
     def reads(self, folder: Path, target: Path) -> list[Path]:
-        own = existing([folder / name for name in _OWN_FILES], target)
-        files = own or existing([folder / SHARED_FILE], target) or [folder / "CLAUDE.md"]
+        files = self._own_files(folder, target)
+        files = files or existing([folder / SHARED_FILE], target) or [folder / "CLAUDE.md"]
         files.append(self.home() / "CLAUDE.md")
         for rules in (folder / ".claude" / "rules", self.home() / "rules"):
             if target.is_relative_to(real(rules)) and target.suffix == ".md":
@@ -42,8 +43,16 @@ class ClaudeCode(AgentRecord):
         return files
 
     def hides_shared_file(self, root: Path, target: Path) -> bool:
-        own = [root / name for name in _OWN_FILES]
-        return target in own and not any(map(Path.exists, own)) and (root / SHARED_FILE).exists()
+        is_first = self._own_files(root, target) == [target] and not target.exists()
+        return is_first and (root / SHARED_FILE).exists()
+
+    def _own_files(self, folder: Path, target: Path) -> list[Path]:
+        """Those in `folder` and above it. Any one of them stops it from reading AGENTS.md."""
+        found = [place / name for place in (folder, *folder.parents) for name in _OWN_FILES]
+        users = {real(home) / "CLAUDE.md" for home in (self.home(), Path.home() / ".claude")}
+        return [
+            path for path in existing(found, target) if real(path.parent) / path.name not in users
+        ]
 
 
 def _imports(file: Path) -> list[Path]:

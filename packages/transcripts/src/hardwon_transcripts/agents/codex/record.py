@@ -11,12 +11,13 @@ class Codex(AgentRecord):
     signs = (".codex", "AGENTS.override.md")
     other_files = ("AGENTS.override.md",)
     user_file = "~/.codex/AGENTS.md"
+    home_variable = "CODEX_HOME"
     max_bytes = 32 * 1024  # the default of its `project_doc_max_bytes`
     mcp_call_key = "callId"
     has_transcripts = True
 
     def home(self) -> Path:
-        return folder_from("CODEX_HOME", "~/.codex")
+        return folder_from(self.home_variable, "~/.codex")
 
     def reads(self, folder: Path, target: Path) -> list[Path]:
         return [

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord, existing, folder_from
+from hardwon_transcripts.agents.base import SHARED_FILE, AgentRecord, folder_from
 
 
 class OpenCode(AgentRecord):
@@ -14,11 +14,8 @@ class OpenCode(AgentRecord):
         return folder_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
 
     def reads(self, folder: Path, target: Path) -> list[Path]:
-        choices = (
-            [folder / SHARED_FILE, folder / "CLAUDE.md"],
-            [self.home() / SHARED_FILE, Path.home() / ".claude" / "CLAUDE.md"],
-        )
-        return [(existing(files, target) or files)[0] for files in choices]
+        # Version 1 falls back on CLAUDE.md, but version 2 does not.
+        return [folder / SHARED_FILE, self.home() / SHARED_FILE]
 
 
 AGENT = OpenCode()
