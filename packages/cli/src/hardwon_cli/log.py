@@ -43,10 +43,8 @@ def recent_errors(limit: int = 5) -> list[LoggedError]:
         with open(path, encoding="utf-8", errors="replace") as file:
             for line in file:
                 stamp, _, text = line.rstrip().partition(" ")
-                try:
+                with suppress(ValueError):
                     errors.append(LoggedError(datetime.fromisoformat(stamp).timestamp(), text))
-                except ValueError:
-                    continue
     return errors[-limit:]
 
 

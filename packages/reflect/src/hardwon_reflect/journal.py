@@ -114,7 +114,8 @@ class Journal:
             _disk.write(self._pending, entry.model_dump_json(indent=1).encode(), 0o600)
             try:
                 _redo(entry)
-                _disk.rename(self._pending, self._next_entry())
+                number = max((int(path.stem) for path in self._entries()), default=0) + 1
+                _disk.rename(self._pending, self._folder / f"{number:06}.json")
             except BaseException:
                 self._undo_pending()
                 raise
@@ -188,10 +189,6 @@ class Journal:
         # Numbered, not dated: a clock can jump.
         numbered = (path for path in self._folder.glob("*.json") if path.stem.isdecimal())
         return sorted(numbered, key=lambda path: int(path.stem))
-
-    def _next_entry(self) -> Path:
-        number = max((int(path.stem) for path in self._entries()), default=0) + 1
-        return self._folder / f"{number:06}.json"
 
     def _prune(self) -> None:
         entries = self._entries()

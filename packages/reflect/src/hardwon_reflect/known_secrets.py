@@ -120,12 +120,9 @@ def _unmistakable(found: dict[str, str], session: Session) -> dict[str, str]:
     return {
         value: passage
         for value, passage in found.items()
-        if value not in words or not (value.lower() in names or _is_also_a_name(value, passage))
+        if value not in words
+        or not (value.lower() in names or value in redact(passage.partition("\n")[0]))
     }
-
-
-def _is_also_a_name(word: str, passage: str) -> bool:
-    return word in redact(passage.partition("\n")[0])
 
 
 def _masked(events: list[Event], found: dict[str, str]) -> list[Event]:

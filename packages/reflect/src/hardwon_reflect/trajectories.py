@@ -22,11 +22,8 @@ _NEIGHBOURS = 3  # the steps after a failure show what fixed it
 
 
 def file_name(ranked: Ranked) -> str:
-    return f"{_moment(ranked.start):%Y-%m-%d}-{_safe_name(ranked.session)}.md"
-
-
-def _safe_name(session: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "_", session)[:100]
+    safe = re.sub(r"[^A-Za-z0-9_-]", "_", ranked.session)[:100]
+    return f"{_moment(ranked.start):%Y-%m-%d}-{safe}.md"
 
 
 def render(ranked: Ranked, steps: Sequence[Step]) -> str:

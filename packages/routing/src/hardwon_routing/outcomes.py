@@ -78,7 +78,8 @@ def infer_strategy(calls: Sequence[Call]) -> Strategy:
     for call in calls:
         if is_work(call) and checked:
             rounds, checked = rounds + 1, False
-        if not rounds and call.category == "test" and _ran(call):
+        ran = call.status not in ("blocked", "cancelled", "running")
+        if not rounds and call.category == "test" and ran:
             return "test-first"
         checked = checked or bool(call.passed)
     return "incremental" if rounds > 1 else "inspect-first"
@@ -181,10 +182,6 @@ def _has_open_failure(tests: Sequence[Call]) -> bool:
             return True
         later[test.fingerprint] = test
     return False
-
-
-def _ran(call: Call) -> bool:
-    return call.status not in ("blocked", "cancelled", "running")
 
 
 def _edited_files(calls: Sequence[Call]) -> tuple[str, ...]:

@@ -127,7 +127,8 @@ class Reading:
                 heads, self.skipped, advance, events=self._events, find_secrets=self._find_secrets
             ):
                 session.project = self.project or self._projects.of(session.cwd)
-                self._keep_period(session)
+                session.events = self._in_period(session.events)
+                session.requests = self._in_period(session.requests)
                 if session.events or session.requests:
                     yield session
 
@@ -151,10 +152,6 @@ class Reading:
         for head in sorted(heads, key=attrgetter("subagent", "time")):
             folders.setdefault(head.session, head.cwd)
         return [head for head in heads if self._projects.of(folders[head.session]) == self.project]
-
-    def _keep_period(self, session: Session) -> None:
-        session.events = self._in_period(session.events)
-        session.requests = self._in_period(session.requests)
 
     def _in_period(self, items: list[_Timed]) -> list[_Timed]:
         items.sort(key=_TIME)

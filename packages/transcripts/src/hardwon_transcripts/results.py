@@ -250,14 +250,11 @@ def _complains(steps: tuple[ShellAction, ...], lines: list[str]) -> bool:
     """Whether the shell or one of the programs printed an error under its own name."""
     names = tuple(f"{action.program}: " for action in steps if action.program not in _LOOKUPS)
     # An error that names a script comes from the shell's profile, not this command.
-    messages = [shell_message(line) or "" for line in lines if not _from_script(line)]
+    own = (line for line in lines if not line.partition(":")[0].endswith((".sh", ".bash")))
+    messages = [shell_message(line) or "" for line in own]
     return any(line.startswith(names) for line in lines) or any(
         message and message.partition(":")[0] not in _LOOKUPS for message in messages
     )
-
-
-def _from_script(line: str) -> bool:
-    return line.partition(":")[0].endswith((".sh", ".bash"))
 
 
 def _without_exit_code(

@@ -52,16 +52,12 @@ def parse(command: str) -> list[Step]:
     if len(command) > _MAX_CHARS:
         command = f"{command[: _MAX_CHARS // 2]}\n{command[-_MAX_CHARS // 2 :]}"
     # Most are one simple command, which is much quicker without the parser.
-    if (words := simple_words(command)) and _is_program(words[0]):
+    if (words := simple_words(command)) and words[0] not in _KEYWORDS and "=" not in words[0]:
         step = Step()
         step.argv = [word[1:-1] if word[0] in "'\"" else word for word in words]
         step.words = words
         return [step]
     return _Parser(command, 0).read()
-
-
-def _is_program(word: str) -> bool:
-    return word not in _KEYWORDS and "=" not in word
 
 
 def program_name(word: str) -> str:

@@ -91,7 +91,9 @@ def learn_commits(
     # What was learned before a rename, by a hook too, now points to the new name.
     moved = {old: now for old, now in renames.items() if not os.path.lexists(f"{tree}/{old}")}
     moved = {old: now for old, now in moved.items() if filenames.is_storable(now)}
-    pacer.write(search.entries_with(graph.db, moved), lambda entry: _follow(graph, entry, moved))
+    stale = search.entries_with(graph.db, moved)
+    renamed = (e._replace(files=[moved.get(path, path) for path in e.files]) for e in stale)
+    pacer.write(renamed, lambda entry: search.add(graph.db, entry))
     pacer.write(new, store)
     return learned
 
@@ -145,7 +147,3 @@ def _objection(commit: Commit, message: str, files: int) -> str:
     if _RELEASE.match(commit.message.partition("\n")[0][:200].strip()):
         return "release"
     return "vague" if len(terms(message[:200])) < MIN_TERMS else ""
-
-
-def _follow(graph: Graph, entry: search.Entry, moved: dict[str, str]) -> None:
-    search.add(graph.db, entry._replace(files=[moved.get(path, path) for path in entry.files]))

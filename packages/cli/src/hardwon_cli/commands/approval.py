@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hardwon_cli import projects
 from hardwon_cli.commands.output import AsJson, emit, emit_json
 from hardwon_cli.errors import Refusal
 
@@ -20,7 +21,6 @@ def approve(
 
     Example: hardwon approve
     """
-    from hardwon_cli import projects
     from hardwon_cli.live import storage
 
     project = projects.locate(os.getcwd()).project
@@ -47,8 +47,6 @@ def revoke(as_json: AsJson = False) -> None:
 
     Example: hardwon revoke
     """
-    from hardwon_cli import projects
-
     project = projects.locate(os.getcwd()).project
     changed = projects.revoke(project)
     if as_json:
@@ -69,7 +67,6 @@ def forget(
 
     Example: hardwon forget --yes
     """
-    from hardwon_cli import projects
     from hardwon_cli.live import storage
     from hardwon_reflect.workspace.proposals import forget_proposals
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hardwon_cli import settings
 from hardwon_cli.commands.output import AsJson, emit, emit_json
 
 
@@ -17,8 +18,6 @@ def config(
 
     Example: hardwon config read_transcripts false
     """
-    from hardwon_cli import settings
-
     if key and key.startswith("-"):
         raise typer.BadParameter(f"No such option: {key}")
     names = settings.Settings._fields if key is None else (settings.setting_name(key),)

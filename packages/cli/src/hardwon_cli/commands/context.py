@@ -5,7 +5,10 @@ from typing import Annotated
 
 import typer
 
+from hardwon_cli import projects
 from hardwon_cli.commands.output import AsJson, emit, emit_json, warn
+from hardwon_cli.settings import load_settings
+from hardwon_routing.prompts import MIN_WORDS, starts_task
 
 
 def context(
@@ -16,9 +19,7 @@ def context(
 
     Example: hardwon context "Fix the expiry check for login tokens"
     """
-    from hardwon_cli import projects
     from hardwon_cli.live.advice import briefing
-    from hardwon_routing.prompts import starts_task
     from hardwon_routing.wording import Briefing
 
     checkout = projects.locate(os.getcwd())
@@ -33,9 +34,6 @@ def context(
 
 
 def _reason(task: str, approved: bool) -> str:
-    from hardwon_cli.settings import load_settings
-    from hardwon_routing.prompts import MIN_WORDS, starts_task
-
     if not approved:
         return "this project is not approved. Run `hardwon approve`."
     if not load_settings().context:

@@ -15,6 +15,7 @@ from hardwon_cli.commands.output import (
     local_day,
     progress,
 )
+from hardwon_reflect.phrases import compact, dollars, listing
 
 if TYPE_CHECKING:
     from hardwon_cli.lookback.spending import Row
@@ -67,8 +68,6 @@ def usage(
 
 
 def _print(by: By, rows: list["Row"], totals: "Usage") -> None:
-    from hardwon_reflect.phrases import compact, listing
-
     header = ["Session", "Day", "Project"] if by is By.SESSION else [by.value.capitalize()]
     lines = [[*_labels(by, row), *_cells(row.usage)] for row in rows]
     lines.append(["Total", *[""] * (len(header) - 1), *_cells(totals)])
@@ -88,8 +87,6 @@ def _labels(by: By, row: "Row") -> list[str]:
 
 
 def _cells(usage: "Usage") -> list[str]:
-    from hardwon_reflect.phrases import compact, dollars
-
     counts = (usage.input, usage.output, usage.cache_write, usage.cache_read, usage.tokens)
     rate = usage.cache_hit_rate
     partly = "+" if usage.cost is not None and usage.unpriced_tokens else ""

@@ -42,7 +42,11 @@ class Tour:
 def tour() -> Iterator[Tour]:
     """While this lasts, the process's home and working directory are in the scratch folder."""
     with _scratch_home() as home:
-        project = _make_project(home / "shop")
+        project = home / "shop"
+        # The marker makes it a project of its own even where the scratch folder is inside another.
+        for name, text in {**story.FILES, ".git/HEAD": "ref: refs/heads/main\n"}.items():
+            (project / name).parent.mkdir(parents=True, exist_ok=True)
+            (project / name).write_text(text, encoding="utf-8")
         with chdir(project):
             yield _walk_through(project, home / ".claude" / "projects", home / ".codex")
 
@@ -106,11 +110,3 @@ def _scratch_home() -> Iterator[Path]:
         finally:
             os.environ.clear()
             os.environ.update(before)
-
-
-def _make_project(project: Path) -> Path:
-    # The marker makes it a project of its own even where the scratch folder is inside another.
-    for name, text in {**story.FILES, ".git/HEAD": "ref: refs/heads/main\n"}.items():
-        (project / name).parent.mkdir(parents=True, exist_ok=True)
-        (project / name).write_text(text, encoding="utf-8")
-    return project

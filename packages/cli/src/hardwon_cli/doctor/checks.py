@@ -27,6 +27,7 @@ def examine(checkout: Checkout) -> list[Checkup]:
     project = checkout.project
     database = check_database(project)
     captures = last_capture(project) if database.ok else {}
+    times = [f"{agent} at {local_time(seconds)}" for agent, seconds in sorted(captures.items())]
     settings, settings_finding = _settings()
     program = find_on_path() or own_path()
     return [
@@ -37,7 +38,7 @@ def examine(checkout: Checkout) -> list[Checkup]:
         *([try_hooks(str(program))] if program else []),
         database,
         *check_backlog(project),
-        *([_last_capture(captures)] if database.ok else []),
+        *([Checkup("Last capture", f"{', '.join(times) or 'None yet'}.")] if database.ok else []),
         *_transcripts(settings),
     ]
 
@@ -77,11 +78,6 @@ def _settings() -> tuple[Settings, Checkup]:
     defaults = Settings()._asdict()
     changed = [f"{k} = {v}".lower() for k, v in settings._asdict().items() if v != defaults[k]]
     return settings, Checkup("Settings", f"{', '.join(changed) or 'All at their defaults'}.")
-
-
-def _last_capture(captures: dict[str, float]) -> Checkup:
-    times = [f"{agent} at {local_time(seconds)}" for agent, seconds in sorted(captures.items())]
-    return Checkup("Last capture", f"{', '.join(times) or 'None yet'}.")
 
 
 def _transcripts(settings: Settings) -> Iterator[Checkup]:

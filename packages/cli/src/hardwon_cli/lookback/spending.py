@@ -46,10 +46,7 @@ def add_up(scope: Scope, *groupings: Grouping, progress: Progress | None = None)
         return Row(shown[key] if by == "project" and key in shown else place(key), usage)
 
     rows = {
-        by: [
-            row(by, *item)
-            for item in sorted(sums.items(), key=_by_day if by == "day" else _by_cost)
-        ]
+        by: [row(by, *item) for item in sorted(sums.items(), key=None if by == "day" else _by_cost)]
         for by, sums in ledger.rows.items()
     }
     _mask_models(ledger.totals)
@@ -76,10 +73,6 @@ def _mask_models(usage: Usage) -> None:
 def _session(name: str) -> str:
     """Nearly every id is a UUID, which the redactor need not see."""
     return place(name) if name.strip("0123456789abcdef-") else name
-
-
-def _by_day(item: tuple[str, Usage]) -> tuple[float, int, str]:
-    return 0, 0, item[0]
 
 
 def _by_cost(item: tuple[str, Usage]) -> tuple[float, int, str]:

@@ -111,7 +111,8 @@ class Redactor:
         view = View(text)
         spans: list[Span] = []
         for rule in self._rules:
-            if not rule.literals or any(_holds(view, literal) for literal in rule.literals):
+            literals = (one.encode("ascii", "replace").lower().decode() for one in rule.literals)
+            if not rule.literals or any(literal in view.lower for literal in literals):
                 spans += apply(rule, view.text, 0, len(view.text))
         spans += detect(view)
         return spans and self._kept(view, spans)
@@ -152,10 +153,6 @@ def _lines_of(text: str, spans: list[Span]) -> list[Span]:
         if ahead and ahead[-1].start < line.end():
             lines.append((*line.span(), _UNSETTLED))
     return lines
-
-
-def _holds(view: View, literal: str) -> bool:
-    return literal.encode("ascii", "replace").lower().decode() in view.lower
 
 
 def _validated(rule: Rule) -> Rule:

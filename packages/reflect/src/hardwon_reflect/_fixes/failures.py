@@ -10,7 +10,6 @@ from hardwon_transcripts.env_files import shows_env_file
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.results import hides_failure
 from hardwon_transcripts.sessions import Session
-from hardwon_transcripts.shell import Step
 from hardwon_transcripts.signatures import error_line, error_signature, silent_signature
 
 _EDGE_CHARS = 4000  # tools say what went wrong at the start or at the end
@@ -116,10 +115,6 @@ class Failure:
     def next_failure(self, call: ToolCall) -> "Failure":
         return Failure(call, self.session, self._parsed)
 
-    @cached_property
-    def _as_typed(self) -> list[Step]:
-        return [step for step in steps(self.call.command) if step.argv]
-
     @property
     def steps(self) -> list[Invocation]:
         return self.steps_of(self.call)
@@ -207,8 +202,9 @@ class Failure:
         """The kind of character that the shell tripped over, if it did."""
         if not self.is_shell_syntax:
             return ""
-        typed = (zip(step.argv, step.words, strict=True) for step in self._as_typed)
-        return _special_in("".join(word for pairs in typed for bare, word in pairs if bare == word))
+        typed = (zip(step.argv, step.words, strict=True) for step in steps(self.call.command))
+        text = "".join(word for pairs in typed for bare, word in pairs if bare == word)
+        return next((name for name, chars in _SPECIALS.items() if {*chars} & {*text}), "")
 
     @cached_property
     def subject(self) -> str:
@@ -258,11 +254,6 @@ def _signature(call: ToolCall, error: str) -> str:
     risky = any(found.is_secret for found in findings)
     signature = error_signature(redact(call.output) if risky else call.output)
     return redact(signature) if findings else signature
-
-
-def _special_in(text: str) -> str:
-    """The name of the first kind of character in `text` that a shell acts on."""
-    return next((name for name, chars in _SPECIALS.items() if any(c in text for c in chars)), "")
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -105,11 +105,12 @@ def invocations(call: ToolCall, session: Session) -> list[Invocation]:
     parsed = steps(call.command)
     for step in parsed:
         name = program_name(step.argv[0]) if step.argv else ""
+        looks_up = step.argv[:1] in (["which"], ["type"]) or step.argv[:2] == ["command", "-v"]
         if name in ("cd", "pushd"):
             folder = _enter(folder, step.argv[-1] if step.argv[1:] else "~", session)
         elif name in ("export", ""):
             exported += [*step.env, *step.argv[1:]]
-        elif name not in _SCENERY and not step.captured and not _looks_up(step):
+        elif name not in _SCENERY and not step.captured and not looks_up:
             invocation = _invocation(
                 step, (*exported, *step.env), folder, None if parsed[1:] else call
             )
@@ -134,10 +135,6 @@ def unversioned(program: str) -> str:
 
 def is_flag(word: str) -> bool:
     return len(word) > 1 and word[0] in "-+"
-
-
-def _looks_up(step: Step) -> bool:
-    return step.argv[0] in ("which", "type") or step.argv[:2] == ["command", "-v"]
 
 
 def _invocation(

@@ -64,7 +64,9 @@ def follow(failure: Failure, later: Sequence[ToolCall]) -> Aftermath:
         works = _worked(call, failure) or (
             trusted and _got_further(call, failure, later[distance:])
         )
-        if works and (_bears_on(call, failure) if trusted else _reruns(call, failure)):
+        reruns = call.programs[-1:] == failure.call.programs[-1:]
+        reruns = reruns and call.category not in ("read", "search")
+        if works and (_bears_on(call, failure) if trusted else reruns):
             found = [step for step in _steps(failure, call, scene) if not step.muted]
         scene += _scene(call)
         if found and trusted:
@@ -122,12 +124,6 @@ def _bears_on(call: ToolCall, failure: Failure) -> bool:
         if not any(name in call.command for name in names):
             return False  # it has moved on to another file
     return related
-
-
-def _reruns(call: ToolCall, failure: Failure) -> bool:
-    return (
-        call.category not in ("read", "search") and call.programs[-1:] == failure.call.programs[-1:]
-    )
 
 
 def _repeats(failure: Failure, found: Sequence[Invocation]) -> bool:

@@ -41,8 +41,10 @@ _DENIES = r"\bno|n't|without|never"
 def stated(failure: Failure) -> FixCase | None:
     if failure.is_verdict or failure.is_shell_syntax:
         return None
-    if failure.missing:
-        return _missing_program(failure)
+    if name := failure.missing:
+        # Otherwise a script lacked it, or the shell took some other word for a command.
+        was_run = any(step.argv[0] == name for step in failure.steps) and re.match("[a-z]", name)
+        return _not_installed(name) if was_run else None
     text = f"{failure.error}\n{failure.output[:_OPENING_CHARS]}"
     lowered = text.lower()
     for signs, pattern, word_rule in _READERS:
@@ -50,13 +52,6 @@ def stated(failure: Failure) -> FixCase | None:
         if found and (fix := word_rule(failure, found[found.lastindex or 0], text)):
             return fix
     return None
-
-
-def _missing_program(failure: Failure) -> FixCase | None:
-    name = failure.missing
-    if not any(step.argv[0] == name for step in failure.steps) or not re.match("[a-z]", name):
-        return None  # a script lacked it, or the shell took some other word for a command
-    return _not_installed(name)
 
 
 def _not_installed(name: str) -> FixCase:

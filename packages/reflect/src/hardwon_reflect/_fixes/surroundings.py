@@ -71,7 +71,9 @@ def variable(failure: Failure, old: Invocation, new: Invocation) -> FixCase | No
     if not added or any(re.search(rf"\$\{{?{re.escape(n)}", " ".join(new.words)) for n in names):
         return None
     asked_for = any(map(failure.mentions, names)) and old.program == new.program
-    same = old.program == new.program and {*old.argv} <= {*new.argv} and _same_script(old, new)
+    one, other = old.inline[:_COMPARED_CHARS], new.inline[:_COMPARED_CHARS]
+    same = old.program == new.program and {*old.argv} <= {*new.argv}
+    same = same and (one == other or fuzz.ratio(one, other) >= tuning.SIMILAR_SCRIPT)
     # A variable that turns a red check green may switch a part of it off.
     if not (asked_for or (same and failure.cause and not failure.is_verdict)):
         return None
@@ -96,11 +98,6 @@ def _shareable(setting: str, step: Invocation, session: Session) -> str:
     if not inside or step.folder is None:
         return setting
     return f"{name}=$PWD/{posixpath.relpath(f'/{inside}', f'/{step.folder}')}".removesuffix("/.")
-
-
-def _same_script(old: Invocation, new: Invocation) -> bool:
-    one, other = old.inline[:_COMPARED_CHARS], new.inline[:_COMPARED_CHARS]
-    return one == other or fuzz.ratio(one, other) >= tuning.SIMILAR_SCRIPT
 
 
 def step_first(

@@ -88,7 +88,8 @@ def file_use(name: str, arguments: list[str], step: Step) -> FileUse | None:
     if name == "find" and ("-delete" in arguments or ("sed" in arguments and "-i" in arguments)):
         names = [word for before, word in pairwise(arguments) if before == "-name"]
         return None if names and all(map(is_throwaway, names)) else ("edit", [])
-    if name in _REWRITERS and _rewrites(_REWRITERS[name], arguments):
+    needed = _REWRITERS.get(name)
+    if needed == () or (needed and any(option in arguments for option in needed)):
         return "edit", []
     if name in GREPS or name in _FINDERS:
         return "search", []
@@ -147,10 +148,6 @@ def _scripted(name: str, arguments: list[str]) -> FileUse:
 def _in_place(arguments: list[str]) -> bool:
     flags = [word[1:].lstrip("0nprEszl") for word in arguments if word.startswith("-")]
     return any(flag.startswith(("i", "-in-place", "-inplace")) for flag in flags)
-
-
-def _rewrites(options: tuple[str, ...], arguments: list[str]) -> bool:
-    return not options or any(option in arguments for option in options)
 
 
 def _git(arguments: list[str], step: Step) -> FileUse | None:

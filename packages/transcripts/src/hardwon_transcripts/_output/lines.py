@@ -55,7 +55,7 @@ def shell_message(line: str) -> str | None:
     if not script and name.rpartition("/")[2].lstrip("-") not in _SHELLS:
         return None
     parts = [part.strip() for part in message.split(":", 3)]
-    kept = [part for part in parts[:-1] if part not in _SHELLS and not _is_line_number(part)]
+    kept = [p for p in parts[:-1] if p not in _SHELLS and not p.removeprefix("line ").isdigit()]
     return ": ".join([*kept, parts[-1]])
 
 
@@ -78,7 +78,3 @@ def shell_complaint(command: str, output: str) -> str:
 def is_start_up_noise(line: str) -> bool:
     """Whether the line comes from the user's shell profile, which runs before every command."""
     return holds_any(line.partition(" ")[0], _START_UP_FILES)
-
-
-def _is_line_number(text: str) -> bool:
-    return text.removeprefix("line ").isdigit()

@@ -28,7 +28,8 @@ def begin(
     prompt = experiences.get_task(graph, execution.task).prompt
     candidates, briefing = _prepare(graph, tree, prompt, session.told)
     experiences.add_candidates(graph, execution.task, candidates)
-    held_out = _draw_lot() < settings.holdout if settings.holdout else None
+    lot = int.from_bytes(os.urandom(6)) / 2**48  # `random` is slow to import
+    held_out = lot < settings.holdout if settings.holdout else None
     expected = candidates[0].calls if any(one.tried for one in candidates) else 0.0
     if briefing.text and settings.context and not held_out:
         contexts.hold_context(graph, execution.id, briefing.context)
@@ -75,7 +76,3 @@ def _prepare(
 def _shares_a_file(similar: Similar, found: retrieval.Recollection) -> bool:
     """Whether a past task changed a file that this one is likely to."""
     return not set(similar.experience.files).isdisjoint(found.files)
-
-
-def _draw_lot() -> float:
-    return int.from_bytes(os.urandom(6)) / 2**48  # `random` is slow to import

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from hardwon_cli.live.recall import listing
@@ -121,11 +122,7 @@ def _named(db: sqlite3.Connection, query: Query) -> dict[str, int]:
 
 
 def _existing(paths: Iterable[str], tree: str, limit: int | None = None) -> list[str]:
-    found: list[str] = []
-    for path in dict.fromkeys(paths):
-        if len(found) != limit and is_nameable(path, tree):
-            found.append(path)
-    return found
+    return list(islice((path for path in dict.fromkeys(paths) if is_nameable(path, tree)), limit))
 
 
 def _matches(neighbours: Iterable[Neighbour]) -> tuple[Match, ...]:

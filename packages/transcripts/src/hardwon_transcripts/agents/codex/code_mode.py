@@ -139,7 +139,10 @@ class CodeMode:
         if re.match(_OWN_ERROR, error):
             self._log.put(script.call._replace(status="failed", output=error))
         elif waiting or not script.places:
-            self._log.put(_thrown(_culprit(waiting or [script.call], error), error))
+            call = _culprit(waiting or [script.call], error)
+            self._log.put(
+                tools.refusal(call, error) or call._replace(status="failed", output=error)
+            )
         elif computed and (refused := tools.refusal(computed[-1], error)):
             self._log.put(refused)
         elif (last := self._log.call(script.last_item)) and last.exit_code is not None:
@@ -154,7 +157,3 @@ def _culprit(calls: list[ToolCall], error: str) -> ToolCall:
     """Of calls that may have run side by side, the one that the error is about."""
     named = error.rpartition(". Command: ")[2].strip()
     return next((call for call in calls if call.command == named), calls[0])
-
-
-def _thrown(call: ToolCall, error: str) -> ToolCall:
-    return tools.refusal(call, error) or call._replace(status="failed", output=error)

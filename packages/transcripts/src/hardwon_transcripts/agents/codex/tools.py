@@ -32,7 +32,6 @@ _REVIEW_OUTAGES = (
     "Automatic approval review timed out",
     "The automatic permission approval review did not finish",
 )
-_ABORTED = ("aborted",)
 _FAILED = (
     "apply_patch verification failed",
     "execution error",
@@ -81,7 +80,7 @@ def finish_call(call: ToolCall, output: str, *, exit_code: int | None = None) ->
 def refusal(call: ToolCall, output: str) -> ToolCall | None:
     """The call as blocked or cancelled, if `output` is Codex saying that it did not run it."""
     headline = output[:400].partition("\n")[0]
-    if headline.startswith(_ABORTED):
+    if headline.startswith("aborted"):
         return calls.finish(call, "cancelled", output)
     blocker: Blocker = "permission"
     if headline.startswith(("Command " + _HOOK_LEAD, "Tool call " + _HOOK_LEAD)):
