@@ -157,6 +157,27 @@ def test_a_hook_imports_only_the_standard_library(agent, project, monkeypatch):
     assert {name for name in others if not name.startswith("hardwon_")} == set()
 
 
+def test_a_hook_loads_only_what_its_event_needs(agent, tmp_path_factory, monkeypatch):
+    def loaded(event, **fields):
+        payload = agent.payload(event) | fields
+        lines = run("claude-code", stdin=json.dumps(payload).encode()).stderr.decode()
+        return {line.split()[-1] for line in lines.splitlines()}
+
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    elsewhere = str(tmp_path_factory.mktemp("unapproved"))
+    unapproved = loaded("PreToolUse", cwd=elsewhere, **agent.call("Bash", command="ls"))
+    read = loaded("PostToolUse", **agent.call("Read", file_path="a.py"))
+    error = "Exit code 1\nValueError: no rows"
+    failed = loaded("PostToolUseFailure", error=error, **agent.call("Bash", command="pytest"))
+
+    assert "hardwon_cli.projects" in unapproved
+    assert "hardwon_transcripts.events" not in unapproved
+    assert "hardwon_cli.live.calls" in read
+    assert "hardwon_transcripts.shell" not in read
+    assert "hardwon_cli.live.advice.rules" in failed
+    assert "hardwon_reflect" not in failed
+
+
 def test_a_python_without_its_private_hash_modules_records_to_the_same_graph(agent, project):
     hidden = "import sys; sys.modules.update(_sha2=None, _sha256=None)"
     program = [sys.executable, "-c", f"{hidden}; from hardwon_cli.main import main; main()"]

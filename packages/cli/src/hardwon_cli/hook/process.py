@@ -9,15 +9,32 @@ from hardwon_cli.errors import Refusal
 
 TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
     from hardwon_cli.hook.service import HookService
 
 MAX_PAYLOAD_BYTES = 256 * 2**20
 HOOK_SECONDS = 0.5  # leaves half of a second for starting, and for the step that is under way
 
 
+class _OwnModules:
+    """Finds hardwon's modules by name. Python's general search costs a hook about 4% more."""
+
+    @staticmethod
+    def find_spec(name: str, path: "Sequence[str] | None", target: object = None) -> "Any":
+        file = f"{path[0]}{os.sep}{name.rpartition('.')[2]}.py" if path else ""
+        if not (name.startswith("hardwon_") and os.access(file, os.R_OK)):
+            return None  # a package or a zipped module, which the next finder handles
+        # The classes of `importlib.machinery`, without importing that.
+        own: Any = __spec__
+        return type(own)(name, type(own.loader)(name, file), origin=file)
+
+
 def run_hook(argv: list[str]) -> None:
     """Never returns."""
     gc.disable()  # before the imports: the process is over before garbage could matter
+    sys.meta_path.insert(0, _OwnModules)
     try:
         from hardwon_cli.hook.service import HookService  # in here, as even an import can fail
 
