@@ -101,7 +101,7 @@ def review(
             "`hardwon reflect lesson dismiss ID...`."
         )
     from hardwon_cli.commands.findings import print_findings
-    from hardwon_cli.review.loop import Review
+    from hardwon_cli.review.loop import ReviewLoop
     from hardwon_cli.review.queue import needs_analysis, queue
     from hardwon_reflect.workspace.folders import Workspace
 
@@ -116,7 +116,7 @@ def review(
                 raise
             warn(f"These drafts are from an earlier run. {error}")
     if drafts := queue(place, is_global=is_global, only=found if project else None):
-        Review(Path.cwd(), drafts, name_projects=is_global).run()
+        ReviewLoop(Path.cwd(), drafts, name_projects=is_global).run()
     elif found and found.empty:
         print_findings(found, scope.since)  # why there are no sessions, and what to try
     else:

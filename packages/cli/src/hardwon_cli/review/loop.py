@@ -45,7 +45,7 @@ class _Decision(NamedTuple):
     plan: Plan | None = None
 
 
-class Review:
+class ReviewLoop:
     def __init__(self, folder: Path, drafts: Sequence[ShownDraft], *, name_projects: bool) -> None:
         self._name_projects = name_projects
         self._folder = folder
