@@ -50,14 +50,16 @@ class Step(Record):
     long_result: str = Field(default="", exclude=True, repr=False)  # only where there was trouble
 
 
-def timeline(session: Session) -> list[Step]:
+def timeline(session: Session, *, unfolded: bool = False) -> list[Step]:
+    """Its steps. Only with `unfolded` do they have their long forms."""
     session = mask_secrets(session)
     steps = list(_steps(session, {}))
     # Making the steps has read every text whole, and may have met secrets that a quick look missed.
     made = [(event, step) for event, step in zip(session.events, steps, strict=True) if step]
     if holders := [e for e, step in made if step.action in _WITHHELD or step.result in _WITHHELD]:
         steps = list(_steps(mask_secrets(session, holders), {id(e): step for e, step in made}))
-    return [step for step in steps if step]
+    folded = {} if unfolded else {"long_action": "", "long_result": ""}
+    return [step.model_copy(update=folded) for step in steps if step]
 
 
 def steps_around(session: Session, example: Example) -> list[Step]:
