@@ -20,7 +20,7 @@ FAILED_TEST = "E       KeyError: 'tax'\n1 failed, 2 passed in 0.05s"
 
 
 def only_hardwon_and_git(folder):
-    """A PATH on which `install` finds hardwon, and `doctor` finds no agent to run."""
+    """A PATH on which `install` finds hardwon, so that it writes no path into the hooks."""
     folder.mkdir()
     for program in (HARDWON, shutil.which("git"), shutil.which("sh")):
         (folder / Path(program).name).symlink_to(program)
