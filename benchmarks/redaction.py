@@ -18,7 +18,7 @@ from pathlib import Path
 from hardwon_redact import has_secret, redact
 from scratch import SHARED, measure, scratch_home
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "packages" / "redact" / "tests"))
 from real_steps import real_steps
 from redaction_cases import TOPICS, make_cases
 

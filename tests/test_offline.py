@@ -9,8 +9,8 @@ import urllib.request
 import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
-from repositories import commit
-from transcripts import Claude
+from hardwon_testkit.repositories import commit
+from hardwon_testkit.transcripts import Claude
 
 WATCH = """
 import os, sys

@@ -10,11 +10,11 @@ import pytest
 
 from command_line import hardwon
 from conversations import HookedConversation, approved, stored
+from hardwon_testkit.repositories import commit
+from hardwon_testkit.transcripts import DAY, Claude, Codex
 from mcp_client import call as call_tool
 from planted import Call, Planted, Refused
-from repositories import commit
 from terminals import Terminal
-from transcripts import DAY, Claude, Codex
 
 TASK = "Fix the login keys and the dump of rows"
 # They run in this order. One that names a draft or a session runs once for each.

@@ -10,9 +10,9 @@ from hardwon_reflect.proposals import reworded
 from hardwon_reflect.reports import load_drafts
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.proposals import store_proposal
+from hardwon_testkit.repositories import new_repository
+from hardwon_testkit.transcripts import DAY, Claude
 from panels import PYTHON, QUOTING, write_session, write_struggles
-from repositories import new_repository
-from transcripts import DAY, Claude
 
 pytestmark = pytest.mark.browser
 

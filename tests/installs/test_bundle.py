@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from repositories import commit, git, new_repository
-from transcripts import Claude
+from hardwon_testkit.repositories import commit, git, new_repository
+from hardwon_testkit.transcripts import Claude
 
 pytestmark = pytest.mark.installs
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from repositories import commit, git
+from hardwon_testkit.repositories import commit, git
 from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode, write
 from rig.tasks import (
     CONTEXT,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from repositories import commit
+from hardwon_testkit.repositories import commit
 from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode
 
 pytestmark = pytest.mark.live

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from hardwon_testkit.snapshots import snapshot
 from rig.agents import ClaudeCode, Codex, OpenCode
-from snapshots import snapshot
 
 pytestmark = pytest.mark.live
 

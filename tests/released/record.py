@@ -2,7 +2,8 @@
 
 Run it with that release's Python, which also needs griffe:
 
-    PYTHONPATH=tests/support RELEASE/.venv/bin/python tests/released/record.py RELEASE FOLDER
+    export PYTHONPATH=tests/support:testkit
+    RELEASE/.venv/bin/python tests/released/record.py RELEASE tests/released/VERSION
 """
 
 import json
@@ -14,8 +15,8 @@ from pathlib import Path
 
 import hardwon_redact
 import release_interface as interface
+from hardwon_testkit.repositories import new_repository
 from release_scene import Scene, only_hardwon_and_git
-from repositories import new_repository
 
 STAGE = Path("/tmp/hardwon-release")  # the sample holds this path, so it names no user or machine
 

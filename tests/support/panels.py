@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 from hardwon_cli.lookback.reading import Scope
 from hardwon_cli.panel.server import listen, prepare
 from hardwon_cli.panel.state import Panel
-from transcripts import DAY, Claude
+from hardwon_testkit.transcripts import DAY, Claude
 
 MAX_POLLS = 200
 PYTHON = [

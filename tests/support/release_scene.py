@@ -8,8 +8,8 @@ import uuid
 from pathlib import Path
 
 from command_line import HARDWON, hardwon, hardwon_json
-from repositories import commit
-from transcripts import DAY, Claude
+from hardwon_testkit.repositories import commit
+from hardwon_testkit.transcripts import DAY, Claude
 
 AGENTS = ("claude-code", "codex", "cursor", "opencode")
 INSTRUCTIONS = "# App\n\nKeep it small.\n"

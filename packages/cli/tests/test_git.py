@@ -5,8 +5,8 @@ import os
 import pytest
 
 from hardwon_cli import git
-from repositories import commit, new_repository
-from repositories import git as run_git
+from hardwon_testkit.repositories import commit, new_repository
+from hardwon_testkit.repositories import git as run_git
 
 
 def test_gits_variables_cannot_point_to_another_repository(project, tmp_path, monkeypatch):

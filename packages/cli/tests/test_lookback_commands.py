@@ -13,9 +13,9 @@ from command_line import HARDWON, hardwon, hardwon_json
 from hardwon_cli.lookback.periods import parse_time
 from hardwon_cli.lookback.reading import Scope, read
 from hardwon_reflect.analysis import analyze
+from hardwon_testkit.snapshots import snapshot
+from hardwon_testkit.transcripts import DAY, Claude, Codex
 from hardwon_transcripts import trimming
-from snapshots import snapshot
-from transcripts import DAY, Claude, Codex
 
 
 def struggle(cwd, agent=Claude, **options):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from readmes import check_example
+from hardwon_testkit.readmes import check_example
 
 
 def test_the_example_prints_what_the_readme_shows():

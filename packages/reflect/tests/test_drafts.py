@@ -2,8 +2,8 @@ import pytest
 
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.mistakes import footprint, tally
-from repositories import commit, git
-from transcripts import REJECTION, Claude, Codex, read_all
+from hardwon_testkit.repositories import commit, git
+from hardwon_testkit.transcripts import REJECTION, Claude, Codex, read_all
 
 RED = "FAILED test_a.py::test_a - assert 1 == 2\n=== 1 failed in 0.1s ==="
 NO_PYTHON = "zsh: command not found: python"

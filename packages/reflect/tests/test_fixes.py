@@ -6,7 +6,7 @@ The error texts are what the tools print.
 import pytest
 
 from hardwon_reflect.analysis import analyze
-from transcripts import Claude, Codex, read_all
+from hardwon_testkit.transcripts import Claude, Codex, read_all
 
 EDIT = object()
 

@@ -16,7 +16,7 @@ from hardwon_reflect import journal as journal_module
 from hardwon_reflect.changes import MAX_FILE_BYTES, Change, Plan
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.journal import FileChanged, Journal
-from snapshots import fail_at_step, killed, snapshot
+from hardwon_testkit.snapshots import fail_at_step, killed, snapshot
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes, links or fork")
 SAMPLES = Path(__file__).parent / "samples"

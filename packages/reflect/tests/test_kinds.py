@@ -4,7 +4,7 @@ import pytest
 
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.mistakes import footprint, tally
-from transcripts import Claude, read_all
+from hardwon_testkit.transcripts import Claude, read_all
 
 
 def drafts(act, sessions=3, cwd="/app"):

@@ -6,7 +6,7 @@ from hardwon_reflect import trajectories
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_reflect.signals import measure
-from transcripts import Claude, read_all, read_one
+from hardwon_testkit.transcripts import Claude, read_all, read_one
 
 VALUE = "Otter42xq"
 FILLER = "a line of no interest\n" * 500

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import hardwon_transcripts
 from hardwon_reflect import Workspace
+from hardwon_testkit.readmes import check_public_names
 from hardwon_transcripts.calls import finish_shell, start_shell
 from hardwon_transcripts.sessions import Session
-from readmes import check_public_names
 
 README = Path(__file__).parents[1] / "README.md"
 

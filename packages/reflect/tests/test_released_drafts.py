@@ -11,8 +11,8 @@ import pytest
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.mistakes import footprint, tally
 from hardwon_reflect.records import Mistake
+from hardwon_testkit.transcripts import Claude, read_all
 from hardwon_transcripts.signatures import error_signature
-from transcripts import Claude, read_all
 
 SLEEP = (
     "<tool_use_error>Blocked: standalone sleep 90. To wait for a condition, use Monitor with an "

@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon_reflect.analysis import analyze
-from transcripts import Claude, read_all
+from hardwon_testkit.transcripts import Claude, read_all
 
 
 def drafts(*conversations):

@@ -2,7 +2,7 @@ import pytest
 
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.signals import measure
-from transcripts import Claude, read_all, read_one
+from hardwon_testkit.transcripts import Claude, read_all, read_one
 
 
 def searches(number):

@@ -18,7 +18,7 @@ import pytest
 
 from hardwon_reflect._fixes.known import rows
 from hardwon_reflect.analysis import analyze
-from transcripts import Claude, Codex, read_all
+from hardwon_testkit.transcripts import Claude, Codex, read_all
 
 
 def stories(name):

@@ -8,7 +8,7 @@ from hardwon_reflect import review
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.drafts import shortlist
 from hardwon_reflect.shelves import Shelf
-from transcripts import DAY, Claude, read_all
+from hardwon_testkit.transcripts import DAY, Claude, read_all
 
 NO_PYTHON = "zsh: command not found: python"
 

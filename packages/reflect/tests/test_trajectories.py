@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hardwon_reflect import excerpts, reports, trajectories, tuning
 from hardwon_reflect.analysis import analyze
 from hardwon_reflect.errors import ReflectError
-from transcripts import Claude, read_all
+from hardwon_testkit.transcripts import Claude, read_all
 
 TOKEN = "ghp" + "_" + "a1B2c3D4e5F6" * 3
 NOW = datetime(2026, 1, 2, tzinfo=UTC)

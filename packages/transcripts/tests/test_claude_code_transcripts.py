@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from hardwon_testkit.transcripts import DAY, REJECTION, Claude, read_all, read_one
 from hardwon_transcripts.events import HookReport, Prompt
-from transcripts import DAY, REJECTION, Claude, read_all, read_one
 
 TEXT = {"type": "text", "text": "Done."}
 STOP = " STOP what you are doing and wait for the user to tell you how to proceed."

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from hardwon_testkit.transcripts import Codex, read_all, read_one
 from hardwon_transcripts.events import HookReport, Prompt
-from transcripts import Codex, read_all, read_one
 
 SANDBOX = "failed in sandbox MacosSeatbelt with execution error: sandbox denied exec error, "
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Add File: b.py\n*** End Patch"

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
+from hardwon_testkit.transcripts import Claude, Codex, read_all, read_one
 from hardwon_transcripts.usage import Ledger
-from transcripts import Claude, Codex, read_all, read_one
 
 ODD_VALUES = (
     None, True, 0, -1, 1.5, 1e308, 10**30, 10**400, "", "x", "\0", "\ud800", "{", "//", "C:\\",

@@ -1,10 +1,10 @@
 import pytest
 
+from hardwon_testkit.repositories import commit, git, new_repository
 from hardwon_transcripts.attribution import Projects, relative_path
 from hardwon_transcripts.errors import TranscriptError
 from hardwon_transcripts.projects import find_checkout
 from hardwon_transcripts.sessions import Session
-from repositories import commit, git, new_repository
 
 
 def test_a_subfolder_and_a_worktree_lead_to_the_repository(project, tmp_path):

@@ -8,12 +8,12 @@ import time
 
 import pytest
 
+from hardwon_testkit.repositories import commit, git, new_repository
+from hardwon_testkit.transcripts import DAY, Claude, Codex, new_id, read_all, read_one
 from hardwon_transcripts import files
 from hardwon_transcripts.events import HookReport
 from hardwon_transcripts.prices import cost
 from hardwon_transcripts.reader import Source, default_sources
-from repositories import commit, git, new_repository
-from transcripts import DAY, Claude, Codex, new_id, read_all, read_one
 
 if sys.version_info >= (3, 14):
     from compression import zstd

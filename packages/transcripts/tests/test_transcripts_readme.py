@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from readmes import check_example, check_public_names
+from hardwon_testkit.readmes import check_example, check_public_names
 
 README = Path(__file__).parents[1] / "README.md"
 

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
+from hardwon_testkit.transcripts import Claude, Codex, read_all
 from hardwon_transcripts import trimming
 from hardwon_transcripts.env_files import shows_env_file
 from hardwon_transcripts.events import HookReport
 from hardwon_transcripts.results import check_verdict, hides_failure
 from hardwon_transcripts.signatures import error_line, error_signature
-from transcripts import Claude, Codex, read_all
 
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
 KEY = "BEGIN KEY\n" + "c2VjcmV0 body\n" * 150 + "END KEY"

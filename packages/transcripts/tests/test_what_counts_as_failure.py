@@ -2,10 +2,10 @@
 
 import pytest
 
+from hardwon_testkit.transcripts import Claude, Codex, read_one
 from hardwon_transcripts.calls import finish_shell, start_shell
 from hardwon_transcripts.results import hides_failure, judge
 from hardwon_transcripts.signatures import error_line
-from transcripts import Claude, Codex, read_one
 
 CONFLICT = "Auto-merging a.py\nCONFLICT (content): Merge conflict in a.py\nerror: could not apply 1"
 

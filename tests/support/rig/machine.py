@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 
 from command_line import HARDWON
-from repositories import commit, new_repository
+from hardwon_testkit.repositories import commit, new_repository
 
 PROJECT_FILES = {
     "billing/__init__.py": "",

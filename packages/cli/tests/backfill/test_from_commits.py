@@ -13,7 +13,7 @@ from hardwon_cli.backfill.commits import learn_commits
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live import storage
 from hardwon_cli.live.advice import briefing
-from repositories import commit, git
+from hardwon_testkit.repositories import commit, git
 
 EXPIRY = "Fix the expiry check for login tokens"
 WEBHOOK = "Verify the webhook signature before parsing the body"

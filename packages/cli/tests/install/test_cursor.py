@@ -7,7 +7,7 @@ import pytest
 
 from command_line import hardwon_json
 from hardwon_cli.insights.history import recent_tasks
-from repositories import commit
+from hardwon_testkit.repositories import commit
 
 INVOICE = "billing/invoice.py"
 CLAUDE_NAMES = {

@@ -13,7 +13,7 @@ from hardwon_cli.errors import Refusal
 from hardwon_cli.install import jsonc
 from hardwon_cli.install.agents import INSTALLERS
 from hardwon_cli.projects import is_approved
-from repositories import commit, git
+from hardwon_testkit.repositories import commit, git
 
 CLAUDE_HOOKS = ".claude/settings.local.json"
 SKILL = "skills/hardwon-reflect/SKILL.md"

@@ -18,11 +18,11 @@ from hardwon_reflect.workspace.actions import Choices
 from hardwon_reflect.workspace.drafts import remember_report, waiting
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.overview import overview
+from hardwon_testkit.repositories import commit, git, new_repository
+from hardwon_testkit.snapshots import snapshot
 from hardwon_transcripts.calls import finish_shell, start_shell
 from hardwon_transcripts.sessions import Session
 from hardwon_transcripts.signatures import error_signature
-from repositories import commit, git, new_repository
-from snapshots import snapshot
 
 RULE = "Run `python3`, not `python`."
 ERROR = "bash: line 1: python: command not found"

@@ -18,8 +18,8 @@ from hardwon_reflect.workspace import actions
 from hardwon_reflect.workspace.actions import Choices
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.overview import overview
-from repositories import commit, git, new_repository
-from snapshots import killed, snapshot
+from hardwon_testkit.repositories import commit, git, new_repository
+from hardwon_testkit.snapshots import killed, snapshot
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links or fork")
 ADD = ("reflect", "lesson", "add", "--title", "Use pnpm", "--rule", "Use pnpm, not npm.")

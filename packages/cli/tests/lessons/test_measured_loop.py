@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from command_line import hardwon, hardwon_json
-from transcripts import Claude
+from hardwon_testkit.transcripts import Claude
 
 NOT_FOUND = "/bin/bash: line 1: python: command not found"
 

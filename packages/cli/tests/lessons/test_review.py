@@ -15,10 +15,10 @@ from hardwon_reflect.records import Draft, Example, Mistake, Tally
 from hardwon_reflect.reports import Report, load_drafts
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.proposals import store_proposal
-from repositories import git
-from snapshots import snapshot
+from hardwon_testkit.repositories import git
+from hardwon_testkit.snapshots import snapshot
+from hardwon_testkit.transcripts import DAY, Claude
 from terminals import Terminal
-from transcripts import DAY, Claude
 
 RULE = "Use `python3`, not `python`."
 CTRL_C, CTRL_D, CTRL_U = "\x03", "\x04", "\x15"

@@ -12,7 +12,7 @@ from hardwon_reflect.workspace import actions
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.staleness import Staleness
 from hardwon_reflect.workspace.sync import plan_sync
-from repositories import git
+from hardwon_testkit.repositories import git
 
 FILE = Path("AGENTS.md")
 SYNC = ("reflect", "lessons", "--sync")

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from command_line import hardwon, hardwon_json
-from transcripts import Claude
+from hardwon_testkit.transcripts import Claude
 
 RULE = "Use `pnpm install`, not npm."
 NOT_FOUND = "/bin/bash: line 1: python: command not found"

@@ -20,7 +20,7 @@ from hardwon_cli.hook import capture
 from hardwon_cli.live import NO_DEADLINE
 from hardwon_cli.projects import graph_path
 from hardwon_graph import damage, store
-from repositories import new_repository
+from hardwon_testkit.repositories import new_repository
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and signals")

@@ -10,7 +10,7 @@ from hardwon_cli.live import learning
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.projects import graph_path
 from hardwon_cli.simulation.trial import run_trial
-from repositories import new_repository
+from hardwon_testkit.repositories import new_repository
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 

@@ -12,8 +12,8 @@ from hardwon_cli.live import secret_marks
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.mcp import reports
 from hardwon_graph import filenames
+from hardwon_testkit.transcripts import Claude
 from hardwon_transcripts.events import HookEvent, Prompt
-from transcripts import Claude
 
 VALUE = "Otter42xq"
 TOKEN = "ghp" + "_" + "a1B2c3D4e5F6" * 3

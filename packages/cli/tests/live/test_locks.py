@@ -22,8 +22,8 @@ from hardwon_cli.live.advice import alerts, briefing
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, store, volumes
+from hardwon_testkit.repositories import new_repository
 from hardwon_transcripts import hooks
-from repositories import new_repository
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 SECRET = "ghp_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))

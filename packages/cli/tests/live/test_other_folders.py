@@ -8,7 +8,7 @@ import pytest
 from command_line import hardwon
 from conversations import PASSED, HookedConversation, approved, failure, stored
 from hardwon_cli import log, projects
-from repositories import new_repository
+from hardwon_testkit.repositories import new_repository
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 LEARNED = "SELECT prompt, outcome, files FROM experiences JOIN tasks USING (id)"

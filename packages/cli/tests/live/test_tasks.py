@@ -7,7 +7,7 @@ from hardwon_cli.insights import history
 from hardwon_cli.insights.status import project_status
 from hardwon_cli.live import learning
 from hardwon_graph import pruning
-from repositories import commit, git
+from hardwon_testkit.repositories import commit, git
 
 LOGIN = "Fix the login bug where expired tokens are accepted"
 EXPORT = "Add a CSV export to the monthly reports page"

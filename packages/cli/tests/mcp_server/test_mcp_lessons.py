@@ -11,9 +11,9 @@ from command_line import hardwon, hardwon_json
 from hardwon_cli.mcp import lessons
 from hardwon_cli.projects import approve, revoke
 from hardwon_reflect.workspace.folders import private_folder
+from hardwon_testkit.snapshots import snapshot
+from hardwon_testkit.transcripts import DAY, Claude
 from mcp_client import call
-from snapshots import snapshot
-from transcripts import DAY, Claude
 
 SAID = "No, don't squash the commits of a release branch."
 RULE = "Merge release branches without squashing."

@@ -11,9 +11,9 @@ from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.mcp.server import build
 from hardwon_cli.projects import approve, is_approved, locate
+from hardwon_testkit.repositories import commit
 from hardwon_transcripts.hooks import read_hook
 from mcp_client import call, talk
-from repositories import commit
 
 INVOICE = "billing/invoice.py"
 FIX = "Fix the invoice total, which gets the tax wrong"

@@ -8,8 +8,8 @@ import pytest
 from conversations import Conversation, approved
 from hardwon_cli.panel.app import _ACTIONS, _PAGES, MAX_FORM_BYTES
 from hardwon_cli.settings import load_settings
+from hardwon_testkit.snapshots import snapshot
 from panels import accept, draft_id, write_session
-from snapshots import snapshot
 
 SWITCH_OFF = "name=read_transcripts&value=false"
 MARKUP = "\"'></textarea></pre><marquee onstart=alert(1)>`<marquee>`{{7*7}}\u202e"

@@ -17,8 +17,8 @@ from hardwon_cli.panel import jobs, server
 from hardwon_cli.panel.pages import reflect
 from hardwon_cli.settings import change_setting
 from hardwon_reflect.phrases import compact, dollars
+from hardwon_testkit.transcripts import Claude
 from panels import PYTHON, Visitor, accept, draft_id, running, write_session
-from transcripts import Claude
 
 
 def test_empty_pages_say_what_to_do_and_write_nothing(visitor, home, project):
@@ -135,7 +135,7 @@ def test_with_reading_off_no_page_reads_and_lessons_stay(visitor, found, monkeyp
     assert "All agents" not in pages[1].text  # no filter could change the page
     assert "Before 3 of 3 sessions Since Not counted" in pages[0].text
     assert "helped" in visitor.post("verdict", lesson=lesson, verdict="helped").text
-    assert "Codex's exit code" in visitor.get("settings").text
+    assert "a command's exit code" in visitor.get("settings").text
     assert not readings
 
 

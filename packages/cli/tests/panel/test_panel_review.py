@@ -4,8 +4,8 @@ import json
 
 from command_line import hardwon
 from hardwon_cli.lookback.reading import Scope
+from hardwon_testkit.repositories import new_repository
 from panels import PYTHON, Visitor, accept, draft_id, running, write_session, write_struggles
-from repositories import new_repository
 
 
 def test_a_review_writes_nothing_and_apply_writes_the_edited_rule(visitor, found, project):

@@ -9,7 +9,7 @@ from hardwon_cli.hook.process import HOOK_SECONDS
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.recall import ignored, listing
 from hardwon_graph import filenames
-from repositories import commit
+from hardwon_testkit.repositories import commit
 
 
 def test_tracked_and_new_files_are_listed_but_not_ignored_ones(memory):

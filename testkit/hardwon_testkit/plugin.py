@@ -7,10 +7,22 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hardwon_testkit.repositories import new_repository
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-CLEARED = ("CLAUDE", "CODEX", "CURSOR", "OPENCODE", "XDG_", "HARDWON_", "GIT_", "FORCE_COLOR")
+CLEARED = (
+    "CLAUDE",
+    "CODEX",
+    "COPILOT",
+    "CURSOR",
+    "OPENCODE",
+    "XDG_",
+    "HARDWON_",
+    "GIT_",
+    "FORCE_COLOR",
+)
 GIT_IDENTITY = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_AUTHOR_NAME": "Dev",
@@ -18,6 +30,10 @@ GIT_IDENTITY = {
     "GIT_COMMITTER_NAME": "Dev",
     "GIT_COMMITTER_EMAIL": "dev@example.com",
 }
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "shared: reads the sample data in ../shared")
 
 
 def isolate(patch, home):
@@ -49,17 +65,15 @@ def home(homes, monkeypatch):
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """A new Git repository, with a space in its name, as the working directory."""
-    from repositories import new_repository
-
     folder = new_repository(tmp_path.resolve() / "my app")
     monkeypatch.chdir(folder)
     return folder
 
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(pytestconfig):
     """The sample data beside the checkout, for tests marked `shared`."""
-    folder = Path(__file__).resolve().parent.parent / "shared"
+    folder = pytestconfig.rootpath.resolve().parent / "shared"
     if not folder.is_dir():
         pytest.skip(f"{folder} does not exist")
     return folder

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-FOLDER = Path(__file__).resolve().parents[2] / "packages" / "redact" / "tests" / "cases"
+FOLDER = Path(__file__).with_name("cases")
 TOPICS = sorted(file.stem for file in FOLDER.glob("*.toml") if file.stem != "known_misses")
 FILLINGS = 6  # of each template that has a slot
 LEAK = 12  # a secret has leaked if this many of its characters stand in a row
