@@ -15,7 +15,7 @@ CASES = {
          "cat <<E\npython x.py\nE", "git commit -m 'a; python x'", "# python x.py"],
     ),
     Trigger("npm install"): (
-        ["npm install", "npm --prefix web install x", "time npm install || true"],
+        ["sudo npm install", "npm --prefix web install x", "time npm install || true"],
         ["pnpm install", "npm run install", "npm test", "npm install --help"],
     ),
     Trigger("gh pr view --json reviewThreads"): (

@@ -196,3 +196,13 @@ def test_a_rule_answers_its_error_only_for_its_own_command(project, tmp_path):
         for command in ("gh api repos/a/b/releases/latest", "make release", wrong)
     ]
     assert [draft["rule"] in str(reply) for reply in replies] == [False, False, True]
+
+
+def test_a_long_rule_is_given_whole(project, tmp_path):
+    rule = "Mind the order of the steps. " * 65 + "Then run `python3`."
+    sessions(project, tmp_path, ("python a.py", NOT_FOUND, 127), ("python3 a.py",))
+    (draft,) = hardwon_json("reflect", "--transcripts", tmp_path)["drafts"]
+    hardwon("approve")
+    hardwon("reflect", "lesson", "add", "--draft", draft["id"], "--rule", rule, "--guard")
+    reply = send(project, "PostToolUseFailure", "python b.py", error=f"Exit code 127\n{NOT_FOUND}")
+    assert (rule in reply["additionalContext"], rule in denial(project, "python c")) == (True, True)

@@ -61,7 +61,9 @@ class LessonIndex:
             name: self._entries[name] for name in names or self._entries if name in self._entries
         }
         try:
-            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+            cache = os.path.dirname(os.path.abspath(self._path))
+            for folder in (os.path.dirname(cache), cache):  # `mode` is only for the last part
+                os.makedirs(folder, mode=0o700, exist_ok=True)
             # A hook that reads half of it sees no JSON, and parses the lessons itself.
             with open(self._path, "wb", opener=lambda p, flags: os.open(p, flags, 0o600)) as file:
                 file.write(json.dumps(kept).encode())

@@ -12,7 +12,13 @@ from hardwon_transcripts.shell import Step, parse, program_name, script_of
 MAX_TRIGGERS = 20  # of one guard
 
 _ELSEWHERE = ("docker", "docker-compose", "podman", "kubectl", "ssh")  # run it on another system
-_WRAPPERS = {"time": 1, "nohup": 1, "env": 1, "timeout": 2}  # with the words that each takes up
+_WRAPPERS = {
+    "time": 1,
+    "nohup": 1,
+    "env": 1,
+    "sudo": 1,
+    "timeout": 2,
+}  # with the words that each takes up
 # After one of these, a program that was missing may well be there.
 _PREPARING = ("which", "type", "command", "source", ".", "conda", "nvm", "eval")
 

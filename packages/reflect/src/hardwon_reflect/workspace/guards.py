@@ -14,7 +14,7 @@ from hardwon_reflect.guards.consent import Agreement, consent_file, read_consent
 from hardwon_reflect.guards.stops import Stop, all_stops
 from hardwon_reflect.guards.triggers import MAX_TRIGGERS, Trigger, described
 from hardwon_reflect.lessons import Lesson, fault_in
-from hardwon_reflect.phrases import count, times
+from hardwon_reflect.phrases import count
 from hardwon_reflect.shelves import Shelf
 from hardwon_reflect.workspace.folders import private_folder
 from hardwon_transcripts.shell import parse
@@ -48,8 +48,8 @@ class GuardStatus:
             "It would now stop {}.",
         }
         figures = (
-            f" It has stopped {count(self.stops, 'call')}. The agent then did it right "
-            f"{times(self.corrected)}, and insisted and was right {times(self.overruled)}."
+            f" It has stopped {count(self.stops, 'call')}: {self.corrected} then done right, "
+            f"and {self.overruled} sent again with success."
         )
         return states[self.state].format(self.description) + (figures if self.stops else "")
 
