@@ -70,11 +70,17 @@ class Lookback:
 
 
 def look_back(
-    scope: Scope, here: Path, *, top: int = 5, write: bool = True, progress: Progress | None = None
+    scope: Scope,
+    here: Path,
+    *,
+    top: int = 5,
+    write: bool = True,
+    progress: Progress | None = None,
+    unfolded: bool = False,
 ) -> Lookback:
     """Rank the sessions in `scope` and draft lessons, for a user who stands in `here`."""
     reading = read(scope, progress)
-    analysis = analyze(reading, top=top, settled=settled(here))
+    analysis = analyze(reading, top=top, settled=settled(here), unfolded=unfolded)
     listed = shortlist(waiting(analysis.drafts, here))
     owner = existing_folder(reading.project) if reading.project else here
     proposals, unread = read_proposals(Workspace.at(owner)) if owner else ([], [])
