@@ -43,16 +43,11 @@ class Analysis(NamedTuple):
 
 
 def analyze(
-    sessions: Iterable[Session],
-    *,
-    top: int = 5,
-    settled: Settled | None = None,
-    unfolded: bool = False,
+    sessions: Iterable[Session], *, top: int = 5, settled: Settled | None = None
 ) -> Analysis:
     """Go through the sessions once. Only the `top` ones are held in memory. Writes nothing.
 
     Blocks and Stop loops that a `settled` draft covers are left out, so that they hide no new ones.
-    `unfolded` is passed on to `timeline`.
     """
     drafter = Drafter()
     best: list[tuple[int, int, float, int, Session, Signals]] = []
@@ -71,7 +66,7 @@ def analyze(
                 heapq.heappop(best)
     chosen = [(session, signals) for *_, session, signals in sorted(best, reverse=True)]
     ranked = [describe(session, signals) for session, signals in chosen]
-    timelines = [timeline(session, unfolded=unfolded) for session, _ in chosen]
+    timelines = [timeline(session) for session, _ in chosen]
     return Analysis(read, struggled, unknown, ranked, timelines, drafter.drafts(settled))
 
 

@@ -16,6 +16,7 @@ from hardwon_transcripts.sessions import Session
 
 _TOOL_CHARS = 60
 _UNFOLDED_CHARS = 20_000  # several screens
+_UNFOLDED_OUTPUT_CHARS = 3000  # less than a huge session keeps of a failure's start
 _STEPS_BEFORE, _STEPS_AFTER = 2, 4  # the fix comes after
 _QUOTE_CHARS = 40  # enough to find a sentence again
 _WITHHELD = (excerpts.POSSIBLE_SECRET, excerpts.ENV_FILE)
@@ -50,16 +51,14 @@ class Step(Record):
     long_result: str = Field(default="", exclude=True, repr=False)  # only where there was trouble
 
 
-def timeline(session: Session, *, unfolded: bool = False) -> list[Step]:
-    """Its steps. Only with `unfolded` do they have their long forms."""
+def timeline(session: Session) -> list[Step]:
     session = mask_secrets(session)
     steps = list(_steps(session, {}))
     # Making the steps has read every text whole, and may have met secrets that a quick look missed.
     made = [(event, step) for event, step in zip(session.events, steps, strict=True) if step]
     if holders := [e for e, step in made if step.action in _WITHHELD or step.result in _WITHHELD]:
         steps = list(_steps(mask_secrets(session, holders), {id(e): step for e, step in made}))
-    folded = {} if unfolded else {"long_action": "", "long_result": ""}
-    return [step.model_copy(update=folded) for step in steps if step]
+    return [step for step in steps if step]
 
 
 def steps_around(session: Session, example: Example) -> list[Step]:
@@ -99,7 +98,7 @@ def _call(call: ToolCall, session: Session, *, again: bool, scored: bool) -> Ste
         trouble, note = "failed", "failed again" if again else "failed"
         result, error = excerpts.result(call), excerpts.error(call)
         if len(call.output) > tuning.STEP_CHARS:
-            long_result = excerpts.result(call, _UNFOLDED_CHARS)
+            long_result = excerpts.result(call, _UNFOLDED_OUTPUT_CHARS)
         note += f", exit code {call.exit_code}" if call.exit_code else ""
     elif call.status == "blocked":
         trouble, note = "blocked", _BLOCKERS.get(call.blocker, "not permitted")

@@ -70,17 +70,11 @@ class Lookback:
 
 
 def look_back(
-    scope: Scope,
-    here: Path,
-    *,
-    top: int = 5,
-    write: bool = True,
-    progress: Progress | None = None,
-    unfolded: bool = False,
+    scope: Scope, here: Path, *, top: int = 5, write: bool = True, progress: Progress | None = None
 ) -> Lookback:
     """Rank the sessions in `scope` and draft lessons, for a user who stands in `here`."""
     reading = read(scope, progress)
-    analysis = analyze(reading, top=top, settled=settled(here), unfolded=unfolded)
+    analysis = analyze(reading, top=top, settled=settled(here))
     listed = shortlist(waiting(analysis.drafts, here))
     owner = existing_folder(reading.project) if reading.project else here
     proposals, unread = read_proposals(Workspace.at(owner)) if owner else ([], [])

@@ -99,11 +99,7 @@ def find(panel: Panel, fields: Fields) -> Redirect:
             report := reports.load(report_folder(panel.place, projects))
         ):
             scope = replace(scope, since=report.since, until=report.until)
-        job = Job(
-            lambda tell: look_back(
-                scope, panel.folder, top=SESSIONS_RANKED, progress=tell, unfolded=True
-            )
-        )
+        job = Job(lambda tell: look_back(scope, panel.folder, top=SESSIONS_RANKED, progress=tell))
         panel.searches[projects] = Search(period, job, started)
         panel.usual_projects = projects
         panel.jobs.clear()  # the lessons' figures are to be as fresh as the findings

@@ -89,7 +89,7 @@ def _from_search(panel: Panel, projects: str, name: str) -> Trajectory | None:
 def _read(name: str, scope: Scope, progress: Progress) -> Trajectory:
     for session in read(scope, progress):
         if session.id == name:
-            return Trajectory(describe(session, measure(session)), timeline(session, unfolded=True))
+            return Trajectory(describe(session, measure(session)), timeline(session))
     raise Refusal(
         "No transcript of this session was found. The agent may have deleted it. "
         "If its trajectory was saved, `hardwon reflect show` still prints that."
