@@ -115,14 +115,14 @@ def lesson_text(draft, project):
 
 @pytest.mark.parametrize(
     "command",
-    ["psql -h db7.corp.test -U annb shop", "psql postgres://annb@db7.corp.test/shop",
-     "PGHOST=db7.corp.test PGUSER=annb psql", "ssh annb@db7.corp.test psql"],
+    ["psql -h pg7.corp.test -U annb shop", "psql postgres://annb@pg7.corp.test/shop",
+     "PGHOST=pg7.corp.test PGUSER=annb psql", "ssh annb@pg7.corp.test psql"],
 )  # fmt: skip
 def test_a_lesson_names_no_host_and_no_account(project, command):
-    error = 'psql: error: connection to server at "db7.corp.test" failed: no entry for user "annb"'
+    error = 'psql: error: connection to server at "pg7.corp.test" failed: no entry for user "annb"'
     [draft] = retried(command, error, "ls")
     for text in (lesson_text(draft, project), draft.model_dump_json()):
-        assert "db7" not in text
+        assert "pg7" not in text
         assert "annb" not in text
 
 
