@@ -60,6 +60,15 @@ def parse(command: str) -> list[Step]:
     return _Parser(command, 0).read()
 
 
+def parse_through_shells(command: str) -> list[Step]:
+    """As `parse`, but a step that hands a script to a shell is replaced by that script's steps."""
+    found = []
+    for step in parse(command):
+        script = script_of(step.argv)
+        found += parse(script) if script else [step]
+    return found
+
+
 def program_name(word: str) -> str:
     """The program that a command's first word names: no folder, no Windows extension."""
     if word.isalnum():

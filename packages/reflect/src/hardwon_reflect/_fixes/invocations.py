@@ -10,7 +10,7 @@ from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.commands import categorize, programs
 from hardwon_transcripts.events import Category, ToolCall
 from hardwon_transcripts.sessions import Session
-from hardwon_transcripts.shell import Step, parse, program_name, script_of
+from hardwon_transcripts.shell import Step, parse_through_shells, program_name
 
 _SCENERY = {"echo", "printf", "true", ":", "sleep", "pwd", "set", "exit", "wait", "date", "clear"}
 _TIMERS = {"time": 1, "nohup": 1, "timeout": 2}  # with the number of words that each takes up
@@ -119,14 +119,8 @@ def invocations(call: ToolCall, session: Session) -> list[Invocation]:
     return found
 
 
-@lru_cache(2)  # a failed command and its retry are each looked at in two ways
-def steps(command: str) -> list[Step]:
-    """Its simple commands, with those of a script that it hands to a shell."""
-    found = []
-    for step in parse(command):
-        script = script_of(step.argv)
-        found += parse(script) if script else [step]
-    return found
+# A failed command and its retry are each looked at in two ways.
+steps = lru_cache(2)(parse_through_shells)
 
 
 def unversioned(program: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hardwon_reflect.guards.shapes import SHAPES, StepPlace
 from hardwon_transcripts.commands import programs
-from hardwon_transcripts.shell import Step, parse, program_name, script_of
+from hardwon_transcripts.shell import Step, parse, parse_through_shells, program_name
 
 MAX_TRIGGERS = 20  # of one guard
 
@@ -72,9 +72,8 @@ class Trigger(NamedTuple):
         """`folder` and the paths that `exists` takes are from the project's root."""
         if not self.may_match(command):
             return False
-        steps = parse(command)
-        if self.command:  # a shape is about this shell's syntax, not about an inner shell's
-            steps = [inner for step in steps for inner in _opened(step)]
+        # A shape is about this shell's syntax, not about an inner shell's.
+        steps = parse_through_shells(command) if self.command else parse(command)
         return any(self._fits(*pair) for pair in _sites(steps, folder, exists))
 
     def _fits(self, step: Step, site: StepPlace) -> bool:
@@ -112,11 +111,6 @@ def read_triggers(items: object) -> tuple[Trigger, ...]:
 
 def described(triggers: Sequence[Trigger]) -> str:
     return ", or ".join(trigger.description for trigger in triggers)
-
-
-def _opened(step: Step) -> list[Step]:
-    script = script_of(step.argv)
-    return parse(script) if script else [step]
 
 
 def _sites(
