@@ -26,7 +26,7 @@ MAY_NAME_AGENTS = (
 # The released flags --transcripts and --codex-home: their names, help, and agents.
 RELEASED = (
     r"--codex-home|codex_home|CodexHome|.* folder, if not the usual one\."
-    r"|\{'claude-code': self\.transcripts, 'codex': .*"
+    r"|\{'claude-code': transcripts, 'codex': .*"
     r"|Codex's exit codes"  # the one exception to the setting `read_transcripts`
 )
 TOOLS = (

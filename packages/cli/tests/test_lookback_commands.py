@@ -230,6 +230,19 @@ def test_usage_adds_up_everything_unless_narrowed(tmp_path, monkeypatch):
     assert [row["key"] for row in rows] == [old.session]
 
 
+def test_source_names_any_agents_places_instead_of_the_usual_one(tmp_path):
+    Claude("/usual").reply().write(Path.home() / ".claude/projects")
+    Claude("/a").reply().write(tmp_path / "laptop")
+    Claude("/b").reply().write(tmp_path / "desk=top")
+    sources = [f"--source=claude-code={tmp_path / name}" for name in ("laptop", "desk=top")]
+    assert {row["key"] for row in hardwon_json("usage", *sources)["rows"]} == {"/a", "/b"}
+
+
+@pytest.mark.parametrize("source", ["cursor=/tmp", "codex", "codex=", "/tmp"])
+def test_a_source_without_an_agent_or_a_path_is_wrong_usage(source):
+    assert "AGENT=PATH" in hardwon("usage", "--source", source, status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [("30d", "2026-03-01"), ("2w", "2026-03-17"), ("1m", "2026-02-28"), ("1y", "2025-03-31")],

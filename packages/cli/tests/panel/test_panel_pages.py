@@ -10,6 +10,7 @@ import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
 from conversations import Conversation, approved
+from hardwon_cli.commands.options import places
 from hardwon_cli.log import recent_errors
 from hardwon_cli.lookback import reading
 from hardwon_cli.lookback.reading import Scope
@@ -213,7 +214,7 @@ def test_it_listens_on_loopback_and_refuses_a_port_in_use():
 @pytest.mark.shared
 def test_every_trajectory_and_review_of_the_corpus_opens(shared, project):
     corpus = shared / "corpus"
-    scope = Scope(transcripts=corpus / "claude" / "projects", codex_home=corpus / "codex")
+    scope = Scope(named=places(corpus / "claude" / "projects", corpus / "codex", None))
     with running(project, scope) as address:
         visitor = Visitor(address)
         pages = visitor.post("find", period="all").html + visitor.get("usage").html

@@ -41,6 +41,7 @@ def backfill(
     ] = None,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
     as_json: AsJson = False,
 ) -> None:
     """Learn from this project's past sessions, or from its commits. Safe to stop and to repeat.
@@ -50,7 +51,8 @@ def backfill(
     from hardwon_cli import projects
     from hardwon_cli.live import storage
 
-    if git and (transcripts or codex_home):
+    named = options.places(transcripts, codex_home, source)
+    if git and named:
         raise typer.BadParameter("it reads no transcripts.", param_hint="--git")
     checkout = projects.locate(os.getcwd())
     projects.require_approval(checkout.project)
@@ -63,8 +65,7 @@ def backfill(
             if git:
                 _from_commits(graph, checkout, limit, as_json)
             else:
-                every = options.ALL_AGENTS
-                scope = options.scope(checkout.project, None, None, every, transcripts, codex_home)
+                scope = options.scope(checkout.project, None, None, options.ALL_AGENTS, named)
                 _from_transcripts(graph, checkout, scope, limit, as_json)
     except KeyboardInterrupt:
         warn("Stopped. What was learned is kept: run the command again to go on.")

@@ -44,6 +44,7 @@ def lessons(
     dry_run: DryRun = False,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
     as_json: AsJson = False,
 ) -> None:
     """List the saved lessons, how each is doing, and the drafts that wait for a decision.
@@ -60,8 +61,9 @@ def lessons(
         return
     if dry_run:
         raise typer.BadParameter("--dry-run goes with --sync.")
+    scope = Scope(named=options.places(transcripts, codex_home, source))
     with progress("Reading transcripts") as advance:
-        reader = TranscriptReader(Scope(transcripts=transcripts, codex_home=codex_home), advance)
+        reader = TranscriptReader(scope, advance)
         found = overview(place, reader, is_global=is_global)
     options.print_notes(reader.notes)
     if as_json:

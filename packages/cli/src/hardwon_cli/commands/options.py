@@ -1,5 +1,6 @@
 """The options that say which transcripts to read, and the notes on what could not be."""
 
+import os
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +15,7 @@ from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 if TYPE_CHECKING:
     from hardwon_cli.lookback.reading import Scope
     from hardwon_transcripts.files import Skipped
+    from hardwon_transcripts.reader import Source
 
 _NOTES_SHOWN = 10
 
@@ -39,6 +41,33 @@ Transcripts = Annotated[
 CodexHome = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Codex's home folder, if not the usual one.")
 ]
+Sources = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--source",
+        metavar="AGENT=PATH",
+        help="Where an agent's transcripts are, if not in the usual place. Can be repeated.",
+    ),
+]
+
+
+def places(
+    transcripts: Path | None, codex_home: Path | None, sources: list[str] | None
+) -> tuple["Source", ...]:
+    """The places that the user named, by any of the three options."""
+    from hardwon_transcripts.reader import Source
+
+    flagged = {"claude-code": transcripts, "codex": codex_home}
+    named = [Source(agent, root) for agent, root in flagged.items() if root]
+    for source in sources or ():
+        agent, _, root = source.partition("=")
+        if not root or agent not in WITH_TRANSCRIPTS:
+            raise typer.BadParameter(
+                f"write AGENT=PATH, where AGENT is one of {', '.join(WITH_TRANSCRIPTS)}.",
+                param_hint="--source",
+            )
+        named.append(Source(agent, Path(root)))
+    return tuple(Source(agent, Path(os.path.expanduser(root))) for agent, root in named)
 
 
 def scope(
@@ -46,8 +75,7 @@ def scope(
     since: str | None,
     until: str | None,
     agent: Agents,
-    transcripts: Path | None,
-    codex_home: Path | None,
+    named: tuple["Source", ...],
 ) -> "Scope":
     from hardwon_cli.lookback.reading import Scope
 
@@ -55,7 +83,7 @@ def scope(
     if start is not None and end is not None and end <= start:
         raise typer.BadParameter(f"it is before --since {since}.", param_hint="--until")
     chosen = None if agent is ALL_AGENTS else agent.value
-    return Scope(project, start, end, chosen, transcripts, codex_home)
+    return Scope(project, start, end, chosen, named)
 
 
 def print_notes(notes: list[str], empty: str = "") -> None:

@@ -14,6 +14,7 @@ from hardwon_cli.errors import Refusal
 if TYPE_CHECKING:
     from hardwon_cli.lookback.reading import Scope
     from hardwon_cli.lookback.report import Lookback
+    from hardwon_transcripts.reader import Source
 
 DEFAULT_SINCE = "30d"
 DEFAULT_TOP = 5
@@ -47,6 +48,7 @@ def reflect(
     agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
     no_write: Annotated[bool, typer.Option("--no-write", help="Write nothing at all.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -54,14 +56,15 @@ def reflect(
 
     Example: hardwon reflect --since 12w --top 10
     """
+    named = options.places(transcripts, codex_home, source)
     if context.invoked_subcommand:
         if no_write:
             context.fail("--no-write is for `reflect` alone. A change takes --dry-run, at the end.")
-        given = since or until or is_global or project or transcripts or codex_home or as_json
+        given = since or until or is_global or project or named or as_json
         if given or top != DEFAULT_TOP or agent is not options.ALL_AGENTS:
             context.fail(f"Put the options after `{context.invoked_subcommand}`.")
         return
-    scope = _scope(context, is_global, project, since, until, agent, transcripts, codex_home)
+    scope = _scope(context, is_global, project, since, until, agent, named)
     from hardwon_cli.commands.findings import print_findings, print_next_steps
     from hardwon_cli.lookback.report import look_back
 
@@ -86,6 +89,7 @@ def review(
     agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
 ) -> None:
     """Go through the waiting drafts, and accept, edit or dismiss each with one key.
 
@@ -93,7 +97,8 @@ def review(
 
     Example: hardwon reflect review
     """
-    scope = _scope(context, is_global, project, since, until, agent, transcripts, codex_home)
+    named = options.places(transcripts, codex_home, source)
+    scope = _scope(context, is_global, project, since, until, agent, named)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refusal(
             "The review needs a terminal. Without one, run `hardwon reflect`, then "
@@ -106,7 +111,7 @@ def review(
     from hardwon_reflect.workspace.folders import Workspace
 
     place, found = Workspace.at(Path.cwd()), None
-    if since or until or project or transcripts or codex_home or agent is not options.ALL_AGENTS:
+    if since or until or project or named or agent is not options.ALL_AGENTS:
         found = _analyse(scope)
     elif needs_analysis(place, is_global=is_global):
         try:
@@ -143,14 +148,13 @@ def _scope(
     since: str | None,
     until: str | None,
     agent: options.Agents,
-    transcripts: Path | None,
-    codex_home: Path | None,
+    named: tuple["Source", ...],
 ) -> "Scope":
     if is_global and project:
         context.fail("--global covers every project. Leave out either it or --project.")
     wanted = None if is_global else project or str(Path.cwd())
     since = since or (None if until else DEFAULT_SINCE)
-    return options.scope(wanted, since, until, agent, transcripts, codex_home)
+    return options.scope(wanted, since, until, agent, named)
 
 
 def _review_command(context: typer.Context) -> str:
@@ -162,6 +166,9 @@ def _review_command(context: typer.Context) -> str:
         for name in ("project", "since", "until", "agent", "transcripts", "codex_home"):
             if given[name] not in (None, options.ALL_AGENTS):
                 words += [f"--{name.replace('_', '-')}", place(str(given[name]))]
+        for source in given["source"] or ():
+            agent, _, root = source.partition("=")
+            words += ["--source", f"{agent}={place(root)}"]
     return shlex.join([*words, "--global"] if given["is_global"] else words)
 
 
@@ -171,6 +178,7 @@ def show(
     agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
     is_global: Annotated[bool, typer.Option("--global", hidden=True)] = False,  # it always is
     as_json: AsJson = False,
 ) -> None:
@@ -180,7 +188,9 @@ def show(
     """
     from hardwon_cli.lookback.report import find_trajectory
 
-    scope = options.scope(project, None, None, agent, transcripts, codex_home)
+    scope = options.scope(
+        project, None, None, agent, options.places(transcripts, codex_home, source)
+    )
     with progress("Reading transcripts") as advance:
         name, text = find_trajectory(session, scope, Path.cwd(), advance)
     if as_json:

@@ -21,6 +21,7 @@ def ui(
     ] = False,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
 ) -> None:
     """Review sessions, drafts, lessons and usage in a browser, until Ctrl-C.
 
@@ -29,6 +30,6 @@ def ui(
     from hardwon_cli.lookback.reading import Scope
     from hardwon_cli.panel.server import serve
 
-    here = Path.cwd()
-    scope = Scope(None if is_global else str(here), transcripts=transcripts, codex_home=codex_home)
+    here, named = Path.cwd(), options.places(transcripts, codex_home, source)
+    scope = Scope(None if is_global else str(here), named=named)
     serve(here, scope, open_browser=not no_open, port=port or 0)

@@ -41,6 +41,7 @@ def usage(
     agent: options.Agent = options.ALL_AGENTS,
     transcripts: options.Transcripts = None,
     codex_home: options.CodexHome = None,
+    source: options.Sources = None,
     as_json: AsJson = False,
 ) -> None:
     """Show tokens, cache hit rate and estimated cost, for all projects and all time.
@@ -49,7 +50,8 @@ def usage(
     """
     from hardwon_cli.lookback.spending import add_up
 
-    scope = options.scope(project, since, until, agent, transcripts, codex_home)
+    named = options.places(transcripts, codex_home, source)
+    scope = options.scope(project, since, until, agent, named)
     with progress("Reading transcripts") as advance:
         spending = add_up(scope, by.value, progress=advance)
     rows = spending.rows[by.value]

@@ -22,6 +22,7 @@ from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.overview import Overview, overview
 from hardwon_transcripts.calls import start_shell
 from hardwon_transcripts.events import HookEvent, Marker
+from hardwon_transcripts.reader import Source
 
 _HOMES = ("HOME", "USERPROFILE")
 _ELSEWHERE = ("HARDWON_", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_", "GIT_")
@@ -53,7 +54,7 @@ def tour() -> Iterator[Tour]:
 
 def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
     now = datetime.now(UTC)
-    scope = Scope(transcripts=claude, codex_home=codex)
+    scope = Scope(named=(Source("claude-code", claude), Source("codex", codex)))
     here = replace(scope, project=str(project))
     for script in story.BEFORE:
         record(script, project, claude, codex, now)

@@ -28,14 +28,13 @@ class Scope:
     since: float | None = None
     until: float | None = None
     agent: str | None = None
-    transcripts: Path | None = None  # Claude Code's `projects` folder, in place of the usual ones
-    codex_home: Path | None = None
+    named: tuple[Source, ...] = ()  # in place of the usual ones of these agents
 
     @property
     def sources(self) -> list[Source]:
-        named = {"claude-code": self.transcripts, "codex": self.codex_home}
-        sources = [s for s in default_sources(os.environ, Path.home()) if not named.get(s.agent)]
-        sources += [Source(agent, root.expanduser()) for agent, root in named.items() if root]
+        moved = {source.agent for source in self.named}
+        usual = [s for s in default_sources(os.environ, Path.home()) if s.agent not in moved]
+        sources = {*usual, *self.named}
         return sorted(source for source in sources if self.agent in (None, source.agent))
 
 
@@ -71,7 +70,7 @@ def why_empty(reading: Reading, scope: Scope) -> str:
     if not reading.files:
         return (
             f"No transcripts were found. Looked in {places}. "
-            "If yours are elsewhere, name the folder with --transcripts or --codex-home."
+            "If yours are elsewhere, name the place with --source AGENT=PATH."
         )
     whose = f" of {place(reading.project)}" if reading.project else ""
     when = "" if scope.since is None and scope.until is None else " in this period"
@@ -83,8 +82,8 @@ def notes(reading: Reading, scope: Scope) -> list[str]:
     found = [f"Skipped in {place(file)}: {reason}." for file, reason in reading.skipped]
     found += [
         f"{place(str(folder))} does not exist."
-        for folder in (scope.transcripts, scope.codex_home)
-        if folder and reading.files and not folder.expanduser().exists()
+        for _, folder in scope.named
+        if reading.files and not folder.exists()
     ]
     for name in dict.fromkeys(source.agent for source in reading.sources if source.root.is_dir()):
         days, setting = AGENTS[name].retention or (None, "")
