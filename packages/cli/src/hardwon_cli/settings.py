@@ -16,6 +16,7 @@ class Settings(NamedTuple):
     context: bool = True
     alerts: bool = True
     holdout: float = 0.0
+    projects: Mapping[str, str] = {}  # by folder. Never written empty: version 0.1 refuses the key
 
 
 HELP = {
@@ -26,6 +27,10 @@ HELP = {
     "context": "Give the agent lessons, likely files and a path before a task.",
     "alerts": "Alert the agent when a task goes badly.",
     "holdout": "The share of tasks, from 0 to 1, that get no help, so that status can compare.",
+    "projects": (
+        "Count the sessions in a folder, and below it, for another project."
+        " Add one with 'FOLDER=PROJECT', and remove it with 'FOLDER='. A folder may have a *."
+    ),
 }
 
 _TRUTHS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
@@ -55,14 +60,25 @@ def change_setting(key: str, text: str) -> Settings:
     from filelock import FileLock
 
     name = setting_name(key)
-    value = _value(name, text)
+    value = None if name == "projects" else _value(name, text)
     make_private_folder(home_folder())
     with FileLock(f"{settings_path()}.lock", mode=0o600):
         before, encoding = _read()
-        settings = _checked({**_parse(before), name: value})
+        values = _parse(before)
+        values[name] = _with_folder(values.get(name), text) if value is None else value
+        settings = _checked(values)
         document = tomlkit.parse(before.replace("\r\n", "\n"))
         document.setdefault("version", VERSION)
-        document[name] = value
+        if value is not None:
+            document[name] = value
+        elif not settings.projects:
+            document.pop(name, None)
+        elif isinstance(table := document.get(name), dict):  # in place, to keep its comments
+            for folder in table.keys() - settings.projects.keys():
+                del table[folder]
+            table.update({k: v for k, v in settings.projects.items() if table.get(k) != v})
+        else:
+            document[name] = settings.projects
         after = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in before else "\n")
         write_private_file(os.path.realpath(settings_path()), after.encode(encoding))
     return settings
@@ -123,13 +139,42 @@ def _value(name: str, text: str) -> bool | float:
     return value
 
 
+def _with_folder(projects: object, text: str) -> dict[str, object]:
+    """The setting `projects` after one `FOLDER=PROJECT`, or one `FOLDER=`."""
+    folder, equals, project = (part.strip() for part in text.partition("="))
+    if not (folder and equals and text.isprintable()):
+        raise Refusal(f"Give projects as 'FOLDER=PROJECT', or 'FOLDER=' to remove, not {text!r}.")
+    changed: dict[str, object] = dict(projects) if isinstance(projects, dict) else {}
+    folder = folder if folder in changed else _whole(folder)
+    if project:
+        changed[folder] = _whole(project)
+    elif changed.pop(folder, None) is None:
+        raise Refusal(f"projects has no folder {folder!r}. To list them: hardwon config projects")
+    return changed
+
+
+def _whole(path: str) -> str:
+    return path if _is_whole(path) else os.path.abspath(path)
+
+
+def _is_whole(path: object) -> bool:
+    """Whether it is a path that means the same from any folder. It may be another system's."""
+    if not isinstance(path, str) or not path.isprintable():
+        return False
+    return path == "~" or path.startswith(("/", "\\", "~/", "~\\")) or path[1:3] in (":/", ":\\")
+
+
 def _is_valid(name: str, value: object) -> bool:
+    if name == "projects":
+        return isinstance(value, dict) and all(map(_is_whole, (*value, *value.values())))
     if isinstance(value, bool):
         return name != "holdout"
     return name == "holdout" and isinstance(value, int | float) and 0 <= value <= 1
 
 
 def _expected(name: str) -> str:
+    if name == "projects":
+        return 'a table of whole paths, such as "~/old/shop" = "~/shop"'
     return "a number from 0 to 1" if name == "holdout" else "true or false"
 
 

@@ -10,6 +10,7 @@ from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import project_folder
 from hardwon_cli.settings import Settings, change_setting, load_settings
+from hardwon_testkit.transcripts import Claude
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -71,6 +72,7 @@ def test_an_empty_file_gives_the_defaults(file):
         (b"read_transcript = false", "no setting 'read_transcript'"),
         (b'read_transcripts = "false"', "must be true or false"),
         (b"version = 2", "newer hardwon"),
+        (b'projects = {old = "/shop"}', "table of whole paths"),
         (b"# caf\xe9", "neither UTF-8 nor UTF-16"),
     ],
 )
@@ -85,3 +87,36 @@ def test_a_file_that_is_not_understood_is_refused_and_left_alone(file, data, cau
 def test_setting_a_value_mends_it(file):
     file.write_text("holdout = 7\n", encoding="utf-8")
     assert change_setting("holdout", "0.07").holdout == 0.07
+
+
+def test_the_projects_are_in_the_file_only_while_there_are_some(file):
+    change_setting("alerts", "off")
+    plain = file.read_text(encoding="utf-8")
+    assert "projects" not in plain
+    change_setting("projects", "~/old/shop-* = ~/shop")
+    file.write_text(file.read_text(encoding="utf-8").rstrip() + "  # moved\n", encoding="utf-8")
+    change_setting("projects", "C:\\ci=~/shop")
+    change_setting("holdout", "0.5")
+    assert "# moved" in file.read_text(encoding="utf-8")
+    both = {"~/old/shop-*": "~/shop", "C:\\ci": "~/shop"}
+    assert load_settings() == Settings(alerts=False, holdout=0.5, projects=both)
+    for folder in both:
+        change_setting("projects", f"{folder}=")
+    assert "projects" not in file.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("text", ["~/shop", "=~/shop", "/never/mapped=", "/a\n=/b"])
+def test_a_bad_mapping_is_refused(file, text):
+    with pytest.raises(Refusal, match="projects"):
+        change_setting("projects", text)
+    assert not file.exists()
+
+
+def test_a_mapped_folder_counts_for_its_project_in_every_command(project):
+    Claude("/ci/job-7/web").prompt("Fix the cart").edit().shell("pytest").write()
+    hardwon("config", "projects", "/ci/job-*=.", cwd=project)
+    assert hardwon_json("config", "projects") == {"projects": {"/ci/job-*": str(project)}}
+    assert hardwon_json("usage", "--project", project)["totals"]["tokens"] == 220
+    assert hardwon_json("reflect", "--no-write", cwd=project)["sessions"] == 1
+    hardwon("approve", cwd=project)
+    assert hardwon_json("backfill", cwd=project)["sessions"] == 1

@@ -73,6 +73,8 @@ class Reading:
 
     With `find_secrets`, the outputs of a huge session are cut to what judgements rest on. It is
     needed so that no cut hides a secret, or splits one.
+
+    `project_map` gives the project of folders that cannot be placed otherwise, or should not be.
     """
 
     def __init__(
@@ -85,6 +87,7 @@ class Reading:
         events: bool = True,
         progress: Progress | None = None,
         find_secrets: FindSecrets | None = None,
+        project_map: Mapping[str, str] | None = None,
     ) -> None:
         for source in sources:
             if source.agent not in _FORMATS:
@@ -105,7 +108,7 @@ class Reading:
 
         found = {agent: self._survey(agent) for agent in _FORMATS}
         recorded = ((head.cwd, head.remote) for heads in found.values() for head in heads)
-        self._projects = Projects(recorded, project)
+        self._projects = Projects(recorded, project, project_map)
         self.project = self._projects.wanted
         """The root of the wanted project."""
         self._heads = {agent: self._of_project(heads) for agent, heads in found.items()}

@@ -17,6 +17,8 @@ def config(
     """List the settings, read one, or change one. They hold for every project.
 
     Example: hardwon config read_transcripts false
+
+    Example: hardwon config projects '~/scratch/shop-*=~/shop'
     """
     if key and key.startswith("-"):
         raise typer.BadParameter(f"No such option: {key}")
@@ -28,8 +30,8 @@ def config(
     if as_json:
         emit_json(values)
     elif key and value is None:
-        emit(json.dumps(values[names[0]]))
+        emit(json.dumps(values[names[0]], ensure_ascii=False))
     else:
         for name in names:
-            emit(f"{name} = {json.dumps(values[name])}", style="bold")
+            emit(f"{name} = {json.dumps(values[name], ensure_ascii=False)}", style="bold")
             emit(settings.HELP[name], indent=4, style="dim")

@@ -49,6 +49,7 @@ def read(scope: Scope, progress: Progress | None = None, *, events: bool = True)
         events=events,
         progress=progress,
         find_secrets=_secret_spans,
+        project_map=load_settings().projects,
     )
 
 
