@@ -57,3 +57,11 @@ def test_days_are_those_of_the_zone():
     ledger.add(Session("s", "codex", "/app", "/app", requests=requests))
     assert list(ledger.rows["day"]) == ["2026-03-01", "2026-03-02"]
     assert ledger.rows["agent"] == {"codex": ledger.totals}
+
+
+def test_a_week_starts_on_monday_and_a_month_on_its_first_day():
+    requests = [request(time=NOON + days * 86_400) for days in (-1, 0, 1)]  # Saturday to Monday
+    ledger = Ledger("week", "month", zone=UTC)
+    ledger.add(Session("s", "codex", "/app", "/app", requests=requests))
+    counted = {key: used.requests for rows in ledger.rows.values() for key, used in rows.items()}
+    assert counted == {"2026-02-23": 2, "2026-03-02": 1, "2026-02": 1, "2026-03": 2}

@@ -19,6 +19,9 @@ class Request(NamedTuple):
     cache_write: int
     cache_read: int
     cache_write_1h: int = 0  # the part of `cache_write` that is kept for an hour, and costs more
+    tier: str = ""  # "fast", "priority" or "flex", unless it ran at the standard price
+    searches: int = 0  # of the web, which the provider bills apart
+    written: int = 0  # the reply's characters, only if `output` is too small to be their count
 
     @property
     def tokens(self) -> int:
@@ -35,6 +38,7 @@ class Session:
     cwd: str  # where the session started
     events: list[Event] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
+    name: str = ""  # as the agent lists it, or else its first prompt, whatever the period read
 
     @property
     def calls(self) -> Iterator[ToolCall]:
@@ -45,6 +49,11 @@ class Session:
         """Without a harness's preamble, unless the session has no other prompt."""
         prompts = [event.text for event in self.events if isinstance(event, Prompt)]
         return next(filter(None, map(title, prompts)), "".join(prompts[:1]))
+
+    @property
+    def title(self) -> str:
+        """What to list it as. Like all else here, it is neither redacted nor cut."""
+        return self.name or self.first_prompt
 
     @property
     def start(self) -> float:

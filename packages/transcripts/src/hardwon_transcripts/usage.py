@@ -1,15 +1,16 @@
-"""Tokens and estimated cost, added up by session, project, model, day or agent."""
+"""Tokens and estimated cost, added up by session, project, model, agent or date."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal
 
-from hardwon_transcripts.prices import cost
+from hardwon_transcripts.prices import SLOT_SECONDS, cost, unpriced_extras
 from hardwon_transcripts.sessions import Request, Session
 
-Grouping = Literal["session", "project", "model", "day", "agent"]
+Grouping = Literal["session", "project", "model", "day", "week", "month", "agent"]
+CALENDAR: tuple[Grouping, ...] = ("day", "week", "month")
 _UNKNOWN = "unknown"
 
 
@@ -25,6 +26,9 @@ class Usage:
     unpriced_tokens: int = 0
     unpriced_models: set[str] = field(default_factory=set)
     _dollars: float = 0.0
+    unpriced_extras: set[str] = field(default_factory=set)  # premiums and fees, in words
+    doubtful_output: int = 0  # the part of `output` that is too small for what was written
+    doubtful_characters: int = 0  # what was written in those replies
 
     @classmethod
     def of(cls, requests: Iterable[Request]) -> "Usage":
@@ -43,6 +47,11 @@ class Usage:
         return None if self.tokens and self.unpriced_tokens == self.tokens else self._dollars
 
     @property
+    def is_partial(self) -> bool:
+        """Whether `cost` is known to leave something out."""
+        return bool(self.unpriced_tokens or self.unpriced_extras or self.doubtful_characters)
+
+    @property
     def cache_hit_rate(self) -> float | None:
         """The share of all input that was read from the cache."""
         sent = self.tokens - self.output
@@ -59,28 +68,49 @@ class Usage:
             self.unpriced_models.add(request.model or _UNKNOWN)
         else:
             self._dollars += dollars
+        if request.tier or request.searches:
+            self.unpriced_extras.update(unpriced_extras(request))
+        if request.written:
+            self.doubtful_output += request.output
+            self.doubtful_characters += request.written
+
+    def include(self, other: "Usage") -> None:
+        self.requests += other.requests
+        self.input += other.input
+        self.output += other.output
+        self.cache_write += other.cache_write
+        self.cache_read += other.cache_read
+        self.unpriced_tokens += other.unpriced_tokens
+        self.unpriced_models |= other.unpriced_models
+        self._dollars += other._dollars
+        self.unpriced_extras |= other.unpriced_extras
+        self.doubtful_output += other.doubtful_output
+        self.doubtful_characters += other.doubtful_characters
 
 
 class Ledger:
     """Usage in total and under each of the given groupings, from one pass over the sessions."""
 
     def __init__(self, *groupings: Grouping, zone: tzinfo | None = None) -> None:
-        """Days are those of `zone`; by default, local ones."""
+        """Days are those of `zone`; by default, local ones. A week's key is its Monday."""
         self.totals = Usage()
         self.rows: dict[Grouping, dict[str, Usage]] = {by: defaultdict(Usage) for by in groupings}
         self._zone = zone
 
     def add(self, session: Session) -> None:
-        keys = {"session": session.id, "project": session.project, "agent": session.agent}
-        sums = [rows[keys[by] or _UNKNOWN] for by, rows in self.rows.items() if by in keys]
-        by_model, by_day = self.rows.get("model"), self.rows.get("day")
+        parts: dict[tuple[str, date], Usage] = defaultdict(Usage)
+        slot, day = None, date.min
         for request in session.requests:
-            dollars = cost(request)
-            self.totals.add(request, dollars)
-            for usage in sums:
-                usage.add(request, dollars)
-            if by_model is not None:
-                by_model[request.model or _UNKNOWN].add(request, dollars)
-            if by_day is not None:
+            if slot != (slot := request.time // SLOT_SECONDS):
                 day = datetime.fromtimestamp(request.time, self._zone).date()
-                by_day[day.isoformat()].add(request, dollars)
+            parts[request.model, day].add(request, cost(request))
+        keys = {"session": session.id, "project": session.project, "agent": session.agent}
+        for (model, day), part in parts.items():
+            self.totals.include(part)
+            monday = day - timedelta(day.weekday())
+            keys |= {"model": model, "day": str(day), "week": str(monday), "month": str(day)[:7]}
+            for by, rows in self.rows.items():
+                rows[keys[by] or _UNKNOWN].include(part)
+        if not parts:  # it still has a row
+            for by in filter(keys.__contains__, self.rows):
+                self.rows[by].setdefault(keys[by] or _UNKNOWN, Usage())

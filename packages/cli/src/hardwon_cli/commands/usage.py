@@ -15,13 +15,14 @@ from hardwon_cli.commands.output import (
     local_day,
     progress,
 )
-from hardwon_reflect.phrases import compact, dollars, listing
+from hardwon_reflect.phrases import compact
 
 if TYPE_CHECKING:
     from hardwon_cli.lookback.spending import Row
     from hardwon_transcripts.usage import Usage
 
 _COLUMNS = ("Input", "Output", "Cache write", "Cache read", "Tokens", "Hit rate", "Cost")
+_SESSION_COLUMNS = ("Output", "Tokens", "Hit rate", "Cost")  # the title needs the others' room
 _KEY_CHARS = 40
 
 
@@ -30,7 +31,12 @@ class By(StrEnum):
     PROJECT = "project"
     MODEL = "model"
     DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
     AGENT = "agent"
+
+
+_HEADERS = {By.SESSION: ["Session", "Day", "Project", "Title"], By.WEEK: ["Week of"]}
 
 
 def usage(
@@ -70,38 +76,50 @@ def usage(
 
 
 def _print(by: By, rows: list["Row"], totals: "Usage") -> None:
-    header = ["Session", "Day", "Project"] if by is By.SESSION else [by.value.capitalize()]
-    lines = [[*_labels(by, row), *_cells(row.usage)] for row in rows]
-    lines.append(["Total", *[""] * (len(header) - 1), *_cells(totals)])
-    emit_table([*header, *_COLUMNS], lines, left=len(header), total=True)
+    from hardwon_cli.lookback.spending import left_out
+
+    header = _HEADERS.get(by, [by.value.capitalize()])
+    lines = [[*_labels(by, row), *_cells(by, row.usage)] for row in rows]
+    lines.append(["Total", *[""] * (len(header) - 1), *_cells(by, totals)])
+    columns = _SESSION_COLUMNS if by is By.SESSION else _COLUMNS
+    emit_table([*header, *columns], lines, left=len(header), total=True)
     emit("\nCosts are estimates at list prices; a subscription is billed otherwise.", style="dim")
-    if totals.unpriced_models:
-        models = listing(sorted(totals.unpriced_models))
-        tokens = compact(totals.unpriced_tokens)
-        emit(f"Unpriced, and so left out of the costs: {tokens} tokens of {models}.")
+    for reason in left_out(totals):
+        emit(reason)
 
 
 def _labels(by: By, row: "Row") -> list[str]:
+    from rich.cells import cell_len, set_cell_size
+
     if by is not By.SESSION:
         return [row.key if len(row.key) <= _KEY_CHARS else "…" + row.key[1 - _KEY_CHARS :]]
     folder = row.project.replace("\\", "/").rpartition("/")[2]
-    return [row.key[:SESSION_ID_CHARS], local_day(row.start or 0), folder[: _KEY_CHARS // 2]]
+    title = row.title
+    if cell_len(title) > _KEY_CHARS:
+        title = set_cell_size(title, _KEY_CHARS - 1).rstrip() + "…"
+    return [row.key[:SESSION_ID_CHARS], local_day(row.start or 0), folder[: _KEY_CHARS // 2], title]
 
 
-def _cells(usage: "Usage") -> list[str]:
-    counts = (usage.input, usage.output, usage.cache_write, usage.cache_read, usage.tokens)
+def _cells(by: By, usage: "Usage") -> list[str]:
+    from hardwon_cli.lookback.spending import cost_text
+
     rate = usage.cache_hit_rate
-    partly = "+" if usage.cost is not None and usage.unpriced_tokens else ""
-    return [
-        *map(compact, counts),
-        "-" if rate is None else f"{rate:.0%}",
-        dollars(usage.cost) + partly,
-    ]
+    doubt = "+" if usage.doubtful_characters else ""
+    cells = {
+        "Input": compact(usage.input),
+        "Output": compact(usage.output) + doubt,
+        "Cache write": compact(usage.cache_write),
+        "Cache read": compact(usage.cache_read),
+        "Tokens": compact(usage.tokens),
+        "Hit rate": "-" if rate is None else f"{rate:.0%}",
+        "Cost": cost_text(usage),
+    }
+    return [cells[name] for name in (_SESSION_COLUMNS if by is By.SESSION else _COLUMNS)]
 
 
 def _row_document(row: "Row") -> dict[str, object]:
-    about = {"agent": row.agent, "project": row.project, "start": row.start} if row.agent else {}
-    return {"key": row.key, **about, **_figures(row.usage)}
+    about = {"title": row.title, "agent": row.agent, "project": row.project, "start": row.start}
+    return {"key": row.key, **(about if row.agent else {}), **_figures(row.usage)}
 
 
 def _figures(usage: "Usage") -> dict[str, object]:
@@ -117,4 +135,8 @@ def _figures(usage: "Usage") -> dict[str, object]:
         "requests": usage.requests,
         "unpriced_tokens": usage.unpriced_tokens,
         "unpriced_models": sorted(usage.unpriced_models),
+        "unpriced_extras": sorted(usage.unpriced_extras),
+        "doubtful_output": usage.doubtful_output,
+        "doubtful_characters": usage.doubtful_characters,
+        "cost_is_partial": usage.is_partial,
     }

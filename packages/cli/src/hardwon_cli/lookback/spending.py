@@ -5,25 +5,29 @@ from collections import Counter
 from dataclasses import dataclass
 
 from hardwon_cli.lookback.reading import Scope, notes, read, why_empty
-from hardwon_reflect.excerpts import place
+from hardwon_reflect.excerpts import one_line, place
+from hardwon_reflect.phrases import compact, dollars, listing
 from hardwon_transcripts.files import Skipped
 from hardwon_transcripts.reader import Progress
-from hardwon_transcripts.usage import Grouping, Ledger, Usage
+from hardwon_transcripts.usage import CALENDAR, Grouping, Ledger, Usage
+
+_TITLE_CHARS = 120
 
 
 @dataclass(frozen=True)
 class Row:
     key: str
     usage: Usage
-    agent: str = ""  # these three are for sessions
+    agent: str = ""  # these are for sessions
     project: str = ""
     start: float | None = None
+    title: str = ""
 
 
 @dataclass(frozen=True)
 class Spending:
     totals: Usage
-    rows: dict[Grouping, list[Row]]  # days in order; otherwise the costliest first
+    rows: dict[Grouping, list[Row]]  # dates in order; otherwise the costliest first
     skipped: list[Skipped]
     notes: list[str]
     empty: str = ""  # why there are no sessions, if there are none
@@ -32,26 +36,53 @@ class Spending:
 def add_up(scope: Scope, *groupings: Grouping, progress: Progress | None = None) -> Spending:
     reading = read(scope, progress, events=False)
     ledger = Ledger(*groupings)
-    sessions: dict[str, tuple[str, str, float]] = {}
+    sessions: dict[str, tuple[str, str, float, str]] = {}
     for session in reading:
         ledger.add(session)
-        sessions[session.id] = session.agent, session.project, session.start
-    shown = _names({project for _, project, _ in sessions.values()})
+        title = one_line(session.title, _TITLE_CHARS) if "session" in groupings else ""
+        sessions[session.id] = session.agent, session.project, session.start, title
+    shown = _names({project for _, project, _, _ in sessions.values()})
 
     def row(by: Grouping, key: str, usage: Usage) -> Row:
         _mask_models(usage)
         if by == "session":
-            agent, project, start = sessions.get(key, ("", "", None))
-            return Row(_session(key), usage, agent, shown.get(project, ""), start)
+            agent, project, start, title = sessions.get(key, ("", "", None, ""))
+            return Row(_session(key), usage, agent, shown.get(project, ""), start, title)
         return Row(shown[key] if by == "project" and key in shown else place(key), usage)
 
     rows = {
-        by: [row(by, *item) for item in sorted(sums.items(), key=None if by == "day" else _by_cost)]
+        by: [
+            row(by, *item)
+            for item in sorted(sums.items(), key=None if by in CALENDAR else _by_cost)
+        ]
         for by, sums in ledger.rows.items()
     }
     _mask_models(ledger.totals)
     empty = "" if sessions else why_empty(reading, scope)
     return Spending(ledger.totals, rows, reading.skipped, notes(reading, scope), empty)
+
+
+def cost_text(usage: Usage) -> str:
+    """The cost, with a + if it leaves something out."""
+    return dollars(usage.cost) + ("+" if usage.cost is not None and usage.is_partial else "")
+
+
+def left_out(usage: Usage) -> list[str]:
+    """Why a cost has a +, in sentences."""
+    unpriced = sorted(map(place, usage.unpriced_extras))
+    if usage.unpriced_models:
+        models = listing(sorted(map(place, usage.unpriced_models)))
+        unpriced.insert(0, f"{compact(usage.unpriced_tokens)} tokens of {models}")
+    reasons = []
+    if unpriced:
+        reasons.append(f"Unpriced, and so left out of the costs marked +: {'; '.join(unpriced)}.")
+    if usage.doubtful_characters:
+        reasons.append(
+            "The count of output tokens cannot be right, so the costs marked + are too low: "
+            f"{usage.doubtful_output:,} recorded for replies of "
+            f"{usage.doubtful_characters:,} characters."
+        )
+    return reasons
 
 
 def _names(projects: set[str]) -> dict[str, str]:
@@ -68,6 +99,7 @@ def _names(projects: set[str]) -> dict[str, str]:
 def _mask_models(usage: Usage) -> None:
     # A gateway's name for a model can be an address with a key in it, or a local file's path.
     usage.unpriced_models = set(map(place, usage.unpriced_models))
+    usage.unpriced_extras = set(map(place, usage.unpriced_extras))
 
 
 def _session(name: str) -> str:

@@ -2,21 +2,24 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from hardwon_transcripts import calls
 from hardwon_transcripts.agents.claude_code import tools
 from hardwon_transcripts.agents.claude_code.lines import (
     Attachment,
+    Block,
     BlockingError,
     ContentBlock,
     Decision,
     FullLogLine,
     LogLine,
-    Reply,
+    blocks_of,
     text_of,
 )
+from hardwon_transcripts.agents.claude_code.requests import RequestCounter
 from hardwon_transcripts.events import Blocker, Event, HookReport, Marker, Prompt, ToolCall
-from hardwon_transcripts.sessions import Request
+from hardwon_transcripts.preambles import title
 from hardwon_transcripts.trimming import Trim
 
 _NOT_TYPED = (
@@ -24,6 +27,7 @@ _NOT_TYPED = (
     "<teammate-message", "<user-prompt-submit-hook>", "<user-memory-input>",
     "[Request interrupted", "Caveat: The messages below",
 )  # fmt: skip
+_COMMAND_PARTS = r"<command-(?:name|args)>([^<]*)"
 _STOP_FEEDBACK = ("Stop hook feedback", "SubagentStop hook feedback")
 _STOP_EVENTS = ("Stop", "SubagentStop")
 # The versions of Claude Code that changed how a refusal is recorded.
@@ -53,7 +57,10 @@ class Conversation:
         self.cwd = cwd
         self._trim = trim
         self.events: dict[str, Event] = {}
-        self.requests: dict[str, Request] = {}
+        self.counter = RequestCounter()
+        self.requests = self.counter.requests
+        self.prompt = ""  # the user's first own words
+        self.command = ""  # a slash command before those
         self._side_model = ""
         self._call_keys: dict[str, str] = {}  # of the latest call with each id
         self._early_results: dict[str, tuple[FullLogLine, ContentBlock, float]] = {}
@@ -63,30 +70,25 @@ class Conversation:
     def add(self, line: LogLine, key: str, time: float) -> None:
         if not self.events:
             self.events[f"start {key}"] = Marker(time, "start")
-        if line.type == "assistant" and line.message:
-            self._add_request(line.message, line.message.id or key, line.message.model, time)
+        if line.type == "assistant" and (reply := line.message):
+            self.counter.add(reply, reply.model or "", key, line.request_id or "", time)
+        elif line.type == "user":
+            self.counter.turn += 1
+            if not (self.prompt or line.is_sidechain or line.is_meta or line.is_compact_summary):
+                self._look_for_prompt(blocks_of(line.message.content if line.message else None))
         elif line.attachment and line.attachment.sent:
             self._side_model = line.attachment.sent.model or ""
         elif line.attachment and line.attachment.came:
-            self._add_request(line.attachment.came, key, self._side_model, time)
+            line.attachment.came.id = key
+            self.counter.add(line.attachment.came, self._side_model, key, "", time)
         if isinstance(line, FullLogLine):
             self._add_events(line, key, time)
 
-    def _add_request(self, reply: Reply, key: str, model: str | None, time: float) -> None:
-        if not (usage := reply.usage):
-            return
-        counts = (
-            usage.input_tokens or 0,
-            usage.output_tokens or 0,
-            usage.cache_creation_input_tokens or 0,
-            usage.cache_read_input_tokens or 0,
-        )
-        # A reply is written block by block, each line with the usage so far.
-        earlier = self.requests.get(key)
-        if sum(counts) > (earlier.tokens if earlier else 0):
-            for_an_hour = usage.cache_creation and usage.cache_creation.ephemeral_1h_input_tokens
-            time = earlier.time if earlier else time
-            self.requests[key] = Request(time, key, model or "", *counts, for_an_hour or 0)
+    def _look_for_prompt(self, blocks: Sequence[Block]) -> None:
+        if (text := _typed(blocks)) and not text.startswith(_STOP_FEEDBACK):
+            self.prompt = title(text)
+        elif blocks and not self.command and (said := blocks[0].text):
+            self.command = " ".join(re.findall(_COMMAND_PARTS, said)).strip()
 
     def _add_events(self, line: FullLogLine, key: str, time: float) -> None:
         content = line.message.content if line.message else None
@@ -217,7 +219,7 @@ class Conversation:
             self.events[key] = report._replace(hook=report.hook or "Stop")
 
 
-def _typed(blocks: list[ContentBlock]) -> str:
+def _typed(blocks: Sequence[Block]) -> str:
     texts = (block.text.strip() for block in blocks if block.type == "text" and block.text)
     return "\n".join(text for text in texts if text and not text.startswith(_NOT_TYPED))
 

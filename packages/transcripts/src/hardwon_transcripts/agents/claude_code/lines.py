@@ -1,7 +1,8 @@
 """The lines of a Claude Code transcript, as far as they are used. Other fields are not decoded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -12,7 +13,7 @@ class CacheWrites(Struct):
     ephemeral_1h_input_tokens: Count | None = 0
 
 
-class ReplyUsage(Struct):
+class Counts(Struct):
     input_tokens: Count | None = 0
     output_tokens: Count | None = 0
     cache_creation_input_tokens: Count | None = 0
@@ -20,25 +21,54 @@ class ReplyUsage(Struct):
     cache_creation: CacheWrites | None = None
 
 
+class Iteration(Counts):
+    """One run of a model within a reply."""
+
+    type: str | None = ""
+    model: str | None = ""
+
+
+class ServerTools(Struct):
+    web_search_requests: Count | None = 0
+
+
+class ReplyUsage(Counts):
+    speed: str | None = ""
+    server_tool_use: ServerTools | None = None
+    iterations: list[Iteration] | None = None
+
+
 class Text(Struct):
     text: str = ""
 
 
-class ContentBlock(Struct):
+class Block(Struct):
+    """A block of a message, without what a tool returned."""
+
     type: str = ""
     text: str | None = ""
-    id: str = ""
     name: str = ""
     input: object = None
+
+
+class ContentBlock(Block):
+    id: str = ""
     tool_use_id: str = ""
     content: str | list[Text] | Text | None = None
     is_error: bool | None = False
+
+
+Content = msgspec.Raw | str | Sequence[Block] | None
 
 
 class Reply(Struct):
     id: str | None = ""
     model: str | None = ""
     usage: ReplyUsage | None = None
+    if TYPE_CHECKING:
+        content: Content = None
+    else:  # seldom needed, so it is left for `blocks_of` to decode
+        content: msgspec.Raw = None
 
 
 class Message(Reply):
@@ -86,7 +116,12 @@ class LogLine(Struct, rename="camel"):
     session_id: str | None = ""
     timestamp: str | None = ""
     cwd: str | None = ""
+    request_id: str | None = ""
     is_sidechain: bool | None = False
+    is_meta: bool | None = False
+    is_compact_summary: bool | None = False
+    ai_title: str | None = ""
+    custom_title: str | None = ""
     forked_from: Origin | str | None = None
     message: Reply | None = None
     attachment: ModelCall | None = None
@@ -98,8 +133,6 @@ class FullLogLine(LogLine, rename="camel"):
     version: str = ""
     subtype: str = ""
     content: object = None
-    is_meta: bool | None = False
-    is_compact_summary: bool | None = False
     prevented_continuation: bool | None = False
     stop_reason: object = None
     hook_errors: object = None
@@ -110,12 +143,21 @@ class FullLogLine(LogLine, rename="camel"):
 # Not strict, as gateways give counts such as 5.0 and "5".
 _LINES = msgspec.json.Decoder(LogLine, strict=False)
 _FULL_LINES = msgspec.json.Decoder(FullLogLine, strict=False)
+_CONTENT = msgspec.json.Decoder(str | list[Block] | None, strict=False)
 
 
 def read_lines(path: Path, skipped: list[Skipped], *, full: bool) -> Iterator[LogLine]:
     if full:
         return decode_lines(path, _FULL_LINES, _is_used, skipped)
     return decode_lines(path, _LINES, _is_used, skipped)
+
+
+def blocks_of(content: Content) -> Sequence[Block]:
+    try:
+        decoded = _CONTENT.decode(content) if isinstance(content, msgspec.Raw) else content
+    except (ValueError, msgspec.MsgspecError, RecursionError):  # a full reading reports it
+        return []
+    return [Block("text", decoded)] if isinstance(decoded, str) else decoded or []
 
 
 def text_of(content: str | list[Text] | Text | None) -> str:

@@ -1,12 +1,14 @@
 """Claude Code's transcript files: where they are, and which session each line counts for."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from hardwon_transcripts.agents.claude_code.conversation import Conversation
 from hardwon_transcripts.agents.claude_code.lines import LogLine, Origin, read_lines
 from hardwon_transcripts.agents.claude_code.record import AGENT
+from hardwon_transcripts.agents.claude_code.requests import drop_slight_doubts
 from hardwon_transcripts.calls import UNIQUE_ID_LENGTH
 from hardwon_transcripts.events import Event, ToolCall
 from hardwon_transcripts.families import families
@@ -23,6 +25,7 @@ class _Part(NamedTuple):
     rank: tuple[bool, float, float]  # the original sorts before its copies
     session: str
     conversation: Conversation
+    title: str  # given by the user or by Claude Code
 
 
 def default_roots(environ: Mapping[str, str], home: Path) -> list[Path]:
@@ -105,9 +108,11 @@ def _name_of(path: Path) -> str:
 def _read_file(head: Head, skipped: list[Skipped], events: bool, trim: Trim) -> list[_Part]:
     conversations: dict[str, Conversation] = {}
     seen = set()
+    by_user = by_agent = ""
     time = head.time
     for number, line in enumerate(read_lines(head.file.path, skipped, full=events)):
         if line.type not in _CONVERSATION_LINES:
+            by_user, by_agent = line.custom_title or by_user, line.ai_title or by_agent
             continue
         key = line.uuid or f"{head.session}/{head.file.path.name}:{number}"
         if key in seen and line.type != "assistant":
@@ -119,13 +124,19 @@ def _read_file(head: Head, skipped: list[Skipped], events: bool, trim: Trim) -> 
             conversations[session] = Conversation(line.cwd or head.cwd, trim)
         conversations[session].add(line, key, time)
     rank = (head.subagent or bool(head.origin), head.time, time)
-    return [_Part(rank, *item) for item in conversations.items()]
+    for conversation in conversations.values():
+        conversation.counter.close()
+    # The lines of any earlier session were copied from it, and a title is the file's own.
+    titles = {own: by_user or by_agent for own in list(conversations)[-1:] if not head.subagent}
+    return [_Part(rank, *item, titles.get(item[0], "")) for item in conversations.items()]
 
 
 def _merge(parts: Iterable[_Part], counted: set[int]) -> Iterator[Session]:
     """Each event and request goes to the first session that has it, in its most complete form."""
     owners: dict[str, Conversation] = {}
-    for _, name, part in parts:
+    titles: dict[str, str] = {}
+    for _, name, part, title in parts:
+        titles[name] = title or titles.get(name, "")
         for earlier in owners.values():
             _give_way(part, earlier)
         if (owner := owners.setdefault(name, part)) is not part:
@@ -133,8 +144,10 @@ def _merge(parts: Iterable[_Part], counted: set[int]) -> Iterator[Session]:
             owner.requests |= part.requests
     # A fork made after a compaction has a new first line, so `families` cannot group it.
     for name, owner in owners.items():
-        events, requests = _new(owner.events, counted, 0), _new(owner.requests, counted, 1)
-        yield Session(name, AGENT.name, "", owner.cwd, events, requests)
+        events = _new(owner.events, counted, type)
+        requests = _new(owner.requests, counted, attrgetter("input", "cache_read"))
+        title = titles[name] or owner.prompt or owner.command
+        yield Session(name, AGENT.name, "", owner.cwd, events, drop_slight_doubts(requests), title)
 
 
 def _give_way(copy: Conversation, original: Conversation) -> None:
@@ -148,13 +161,13 @@ def _give_way(copy: Conversation, original: Conversation) -> None:
             original.requests[key] = request._replace(time=earlier.time)
 
 
-def _new(items: Mapping[str, _T], counted: set[int], kind: int) -> list[_T]:
+def _new(items: Mapping[str, _T], counted: set[int], mark: Callable[[_T], object]) -> list[_T]:
     """Those not counted yet. Only hashes are kept, which take a third of the memory of the ids.
 
-    `kind` keeps an event apart from a request that has the same key.
+    `mark` is what else a copy has in common with its original.
     """
     by_hash = {
-        hash(key if len(key) >= UNIQUE_ID_LENGTH else (key, item.time)) + kind: item
+        hash((key if len(key) >= UNIQUE_ID_LENGTH else (key, item.time), mark(item))): item
         for key, item in items.items()
     }
     for known in counted.intersection(by_hash):

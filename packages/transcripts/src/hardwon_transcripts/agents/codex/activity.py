@@ -9,7 +9,7 @@ import re
 from hardwon_transcripts import calls
 from hardwon_transcripts.agents.codex import tools
 from hardwon_transcripts.agents.codex.code_mode import CodeMode
-from hardwon_transcripts.agents.codex.lines import FullPayload, Item, json_object, text_of
+from hardwon_transcripts.agents.codex.lines import FullPayload, Item, Payload, json_object, text_of
 from hardwon_transcripts.agents.codex.log import Log
 from hardwon_transcripts.agents.codex.outcomes import finish_item, split_output, start_item
 from hardwon_transcripts.events import Event, HookReport, Marker, Prompt, ToolCall
@@ -172,6 +172,14 @@ class Activity:
             call = self._log.call(item.id)
             call = call or self._code_mode.claim(start_item(item, time, self.cwd))
             self._log.put(finish_item(call._replace(left_out=0) if call.left_out else call, item))
+
+
+def prompt_of(payload: Payload) -> str:
+    """What the user typed, if the line holds that."""
+    text = text_of(payload.message if payload.type == "user_message" else payload.content)
+    if payload.type == "message" and text.lstrip().startswith(_NOT_TYPED):
+        return ""
+    return text.rpartition(_REQUEST_LEAD)[2].strip()
 
 
 def _is_output_of(call: ToolCall, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -51,6 +52,10 @@ class Git(Struct):
     repository_url: str | None = ""
 
 
+class ThreadSettings(Struct):
+    service_tier: str | None = ""
+
+
 class Payload(Struct):
     """What `usage` needs of a payload."""
 
@@ -60,6 +65,15 @@ class Payload(Struct):
     info: Counts | None = None
     usage: TokenUsage | None = None
     response_id: str | None = ""
+    thread_settings: ThreadSettings | None = None
+    action: object = None
+    role: str = ""
+    if TYPE_CHECKING:
+        content: object = None
+        message: object = None
+    else:  # seldom needed, so they are left for `text_of` to decode
+        content: msgspec.Raw = None
+        message: msgspec.Raw = None
 
 
 class FullPayload(Payload):
@@ -70,9 +84,7 @@ class FullPayload(Payload):
     call_id: str | None = ""
     arguments: object = None
     input: object = None
-    action: object = None
     output: object = None
-    role: str = ""
     content: object = None
     message: object = None
     item: Item | None = None
@@ -129,6 +141,8 @@ def text_of(value: object) -> str:
     """The text in a string, a list of blocks, or an object that holds either."""
     if isinstance(value, str):
         return value
+    if isinstance(value, msgspec.Raw):
+        return text_of(parse_leniently(bytes(value).decode("utf-8", "replace")))
     if isinstance(value, dict):
         return text_of(value.get("text") or value.get("content") or value.get("message"))
     return "\n".join(filter(None, map(text_of, value))) if isinstance(value, list) else ""

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import dropwhile, islice
 from pathlib import Path
-from typing import NamedTuple
 
-from hardwon_transcripts.agents.codex.activity import Activity
 from hardwon_transcripts.agents.codex.lines import (
     FullPayload,
     RolloutLine,
@@ -15,8 +13,7 @@ from hardwon_transcripts.agents.codex.lines import (
     text_of,
 )
 from hardwon_transcripts.agents.codex.record import AGENT
-from hardwon_transcripts.agents.codex.replay import Replay
-from hardwon_transcripts.agents.codex.requests import COUNT_LINES, RequestCounter
+from hardwon_transcripts.agents.codex.thread import Thread
 from hardwon_transcripts.events import Event, Marker, ToolCall
 from hardwon_transcripts.families import families
 from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
@@ -26,12 +23,6 @@ from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 _FOLDERS = ("sessions", "archived_sessions")
 _HEADER_LINES = 10
 _TOLD_CWD = r"<cwd>([^<]*)</cwd>|working directory: (.*)"  # the oldest format has no other
-_CHATTER = frozenset({"reasoning", "agent_reasoning", "agent_message"})  # a third of all lines
-
-
-class _Thread(NamedTuple):
-    events: list[Event]
-    requests: list[Request]
 
 
 def default_roots(environ: Mapping[str, str], home: Path) -> list[Path]:
@@ -49,16 +40,20 @@ def find(root: Path, skipped: list[Skipped]) -> Iterator[File]:
 
 
 def survey(files: Sequence[File], since: float, skipped: list[Skipped]) -> list[Head]:
-    threads: dict[str, Head] = {}
-    # Of a thread's copies, the plain one is read, and of those the longest.
+    """A head for each file of a thread: after an edit or a hand-off, it goes on in a new one."""
+    recent = {_named(file)[0] for file in files if file.modified >= since}
+    parts: dict[tuple[str, float, str], Head] = {}
+    # Of a file's copies, the plain one is read, and of those the longest.
     names = set()
     for file in sorted(files, key=lambda file: (file.path.suffix == ".zst", -file.size)):
-        name = file.path.name.removesuffix(".zst")
-        if name not in names and file.modified >= since and (head := _peek(file, skipped)):
-            threads.setdefault(head.thread, head)
+        name, (thread, part) = file.path.name.removesuffix(".zst"), _named(file)
+        if name not in names and thread in recent and (head := _peek(file, skipped)):
+            parts.setdefault((head.thread, head.time, part), head)
         names.add(name)
-    on_disk = {name.removesuffix(".jsonl")[-36:] for name in names}
-    return [head._replace(session=_owner(head, threads, on_disk)) for head in threads.values()]
+    heads = sorted(parts.values(), key=_order)
+    threads = {head.thread: head for head in reversed(heads)}
+    on_disk = {*threads, *(_named(file)[0] for file in files)}
+    return [head._replace(session=_owner(threads[head.thread], threads, on_disk)) for head in heads]
 
 
 def read(
@@ -70,30 +65,48 @@ def read(
     find_secrets: FindSecrets | None,
 ) -> Iterator[Session]:
     for family in families(heads, lambda head: (head.thread, head.origin)):
-        by_thread = {head.thread: head for head in family}
+        files: dict[str, list[Head]] = {}
+        for head in sorted(family, key=_order):
+            files.setdefault(head.thread, []).append(head)
+        by_thread = {thread: parts[0] for thread, parts in files.items()}
         origins = {head.origin for head in family}
         history: dict[str, set[Hashable]] = {}
         sessions: dict[str, Session] = {}
         trim = Trimmer(find_secrets)
-        for head in sorted(family, key=lambda head: len(_ancestors(head, by_thread))):
+        for head in sorted(by_thread.values(), key=lambda head: len(_ancestors(head, by_thread))):
             inherited = history.get(head.origin)
-            thread = _read_thread(head, skipped, events, trim, guess=inherited is None)
+            parts = files[head.thread]
+            thread = _read_thread(parts, skipped, events, trim, guess=inherited is None)
+            done, requests = thread.activity.finish(), thread.counter.requests
             if head.thread in origins:
-                keys = {*map(_key, thread.events), *(request.id for request in thread.requests)}
+                keys = {*map(_key, done), *(request.id for request in requests)}
                 history[head.thread] = keys | (inherited or set())
             session = sessions.setdefault(
                 head.session, Session(head.session, AGENT.name, "", head.cwd)
             )
-            _add_own(session, thread, inherited or set())
-            if not head.subagent:
+            _add_own(session, done, requests, inherited or set())
+            if not (head.subagent or thread.is_importing):
                 session.events.insert(0, Marker(head.time, "start"))
-            advance(head.file.size)
+                session.name = thread.title
+            advance(sum(part.file.size for part in parts))
         yield from sessions.values()
 
 
-def _add_own(session: Session, thread: _Thread, inherited: set[Hashable]) -> None:
-    session.events += dropwhile(lambda event: _key(event) in inherited, thread.events)
-    session.requests += dropwhile(lambda request: request.id in inherited, thread.requests)
+def _named(file: File) -> tuple[str, str]:
+    """The thread and the later part in a name such as `rollout-<time>-<thread>_<part>.jsonl`."""
+    start, _, part = file.path.name.partition(".jsonl")[0].partition("_")
+    return start[-36:], part
+
+
+def _order(head: Head) -> tuple[float, bool, str]:
+    return head.time, bool(_named(head.file)[1]), head.file.path.name
+
+
+def _add_own(
+    session: Session, events: list[Event], requests: list[Request], inherited: set[Hashable]
+) -> None:
+    session.events += dropwhile(lambda event: _key(event) in inherited, events)
+    session.requests += dropwhile(lambda request: request.id in inherited, requests)
 
 
 def _key(event: Event) -> Hashable:
@@ -127,7 +140,7 @@ def _peek(file: File, skipped: list[Skipped], *, legacy: bool = False) -> Head |
 
 
 def _head(file: File, line: RolloutLine, meta: FullPayload) -> Head:
-    thread = meta.id or file.path.name.partition(".jsonl")[0][-36:]
+    thread = meta.id or _named(file)[0]
     spawn = meta.source
     for name in ("subagent", "thread_spawn", "parent_thread_id"):
         spawn = spawn.get(name) if isinstance(spawn, dict) else None
@@ -163,33 +176,12 @@ def _ancestors(head: Head, threads: Mapping[str, Head]) -> set[str]:
 
 
 def _read_thread(
-    head: Head, skipped: list[Skipped], events: bool, trim: Trim, *, guess: bool
-) -> _Thread:
-    """Read a file. With `guess`, its parent is not at hand to show what it inherited."""
-    activity = Activity(head.cwd, trim, subagent=head.subagent)
-    counter = RequestCounter()
-    replay = Replay(head, guess)
-    may_replay = bool(head.origin)
-    stamp: str | None = None
-    time = head.time
-    for line in _lines(head.file.path, skipped, legacy=head.legacy, full=events or may_replay):
-        if not (payload := line.payload):
-            continue
-        kind, counts = line.type, payload.info
-        is_count = counts is not None or kind in COUNT_LINES
-        if not may_replay:
-            if not (is_count or (events and payload.type not in _CHATTER)):
-                continue
-            if counts and counter.is_repeat(counts):
-                continue
-        # A third of the lines have the time of the one before.
-        if line.timestamp != stamp and (may_replay or kind != "turn_context"):
-            stamp, time = line.timestamp, seconds(line.timestamp, time)
-        own = not (may_replay and replay.holds(line, payload, time))
-        if is_count:
-            counter.add(kind, payload, time, own=own)
-        if events and own and not counts and isinstance(payload, FullPayload):
-            activity.add(kind, payload, time)
-    if replay.is_doubtful:
-        return _read_thread(head, [], events, trim, guess=False)
-    return _Thread(activity.finish(), counter.requests)
+    parts: Sequence[Head], skipped: list[Skipped], events: bool, trim: Trim, *, guess: bool
+) -> Thread:
+    thread = Thread(parts[0], trim, events=events, guess=guess)
+    for head in parts:
+        full = events or bool(head.origin)
+        thread.read(head, _lines(head.file.path, skipped, legacy=head.legacy, full=full))
+    if thread.replay.is_doubtful:
+        return _read_thread(parts, [], events, trim, guess=False)
+    return thread
