@@ -28,6 +28,14 @@ def approved(folder, *files):
     return folder
 
 
+def save_lesson(root, rule, *, verdict="unknown", key="command not found: python", extra=""):
+    folder = root / ".hardwon" / "lessons"
+    folder.mkdir(parents=True, exist_ok=True)
+    front = f"version: 1\nverdict: {verdict}\nkind: command\n{extra}keys:\n  - {json.dumps(key)}"
+    text = f"---\ntarget: AGENTS.md\n{front}\n---\n# Python\n\n## Rule\n\n{rule}\n"
+    (folder / "python.md").write_text(text, encoding="utf-8")
+
+
 def stored(folder, query):
     with open_graph(str(folder)) as graph:
         return graph.db.execute(query).fetchall()

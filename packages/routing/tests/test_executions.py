@@ -3,9 +3,10 @@
 import pytest
 
 from hardwon_graph.records import Alert, Call
-from hardwon_routing.alerts import find_trouble
+from hardwon_routing.alerts import Trouble, find_trouble
 from hardwon_routing.calls import has_one_cause
 from hardwon_routing.outcomes import find_fixes, infer_outcome, infer_strategy
+from hardwon_routing.wording import alert_text
 
 # A letter for each call. Those without a fingerprint differ each time.
 KINDS = {
@@ -22,11 +23,23 @@ KINDS = {
     "p": {"category": "test", "passed": True, "fingerprint": b"test"},
     "P": {"category": "test", "passed": True, "checked": ("part",)},
     "f": {"category": "test", "passed": False, "error": "KeyError: 'a'", "fingerprint": b"test"},
-    "F": {"category": "test", "passed": False, "error": "KeyError: 'a'"},
+    "F": {"category": "test", "passed": False, "error": "KeyError: 'exp'"},
     "g": {"category": "test", "passed": False, "error": "KeyError: 'b'", "fingerprint": b"test"},
     "n": {"category": "test", "status": "failed", "error": "command not found: pytest"},
     "&": {"category": "test", "status": "running"},
     "l": {"category": "lint", "passed": True, "fingerprint": b"lint"},
+    "X": {"category": "run", "status": "failed", "error": "Error: no such table"},
+    "Y": {"category": "run", "status": "failed", "error": "Error: no such column"},
+    "T": {"category": "test", "status": "failed", "passed": False, "error": "KeyError: 'a'"},
+    "U": {"category": "test", "status": "failed", "passed": False, "error": "KeyError: 'u'"},
+    "V": {"category": "lint", "status": "failed", "passed": False, "error": "unused name"},
+    "?": {"category": "test", "passed": False, "error": "failed"},
+    "!": {"category": "edit", "status": "failed", "paths": ("a.py",), "error": "not found"},
+    "v": {"category": "vcs", "fingerprint": b"gh pr checks"},
+    "c": {"category": "vcs", "git_move": "commit"},
+    "C": {"category": "vcs", "git_move": "commit", "passed": True},
+    "s": {"category": "vcs", "git_move": "sync", "edited": True},
+    "d": {"category": "edit", "edited": True, "paths": ("README.md",)},
     "L": {"category": "lint", "passed": False, "error": "unused import", "fingerprint": b"lint"},
 }
 
@@ -51,14 +64,17 @@ def alerts(letters, expected=0, seconds=1):
     ("letters", "alert"),
     [
         ("fff", ("failure_loop", 3)),
-        ("eFeFreF", ("failure_loop", 7)),
-        ("fgnL", ("failure_loop", 4)),
-        ("RrRrR", ("repeated_calls", 5)),
-        ("ppp", ("repeated_calls", 3)),
-        ("e" + "r" * 20, ("stagnation", 16)),
-        ("BBB", ("context_growth", 3)),
-        ("r" * 60, ("over_budget", 46)),
-        ("x" * 100, ("over_budget", 91)),
+        ("eTeTreT", ("failure_loop", 7)),
+        ("eFeFreFeFeF", ("failure_loop", 11)),
+        ("XrYreX", ("failure_loop", 6)),
+        ("TUVn", ("failure_loop", 4)),
+        ("XxYxXxY", ("failure_loop", 7)),
+        ("!r!r!", ("failure_loop", 5)),
+        ("XRrRrR", ("repeated_calls", 6)),
+        ("R" * 6, ("repeated_calls", 5)),
+        ("eU" + "r" * 12 + "Xrrr", ("stagnation", 16)),
+        ("XBBBxU", ("context_growth", 6)),
+        ("X" + "x" * 30 + "U", ("over_budget", 32)),
     ],
 )
 def test_trouble_raises_its_alert(letters, alert):
@@ -74,11 +90,24 @@ def test_trouble_raises_its_alert(letters, alert):
         "0" * 12,
         "m" * 6,
         "ReReR",
-        "r" * 40,
-        "e" + "x" * 40,
+        "RrRrR",
+        "p" * 6,
+        "v" * 8,
+        "e" + "r" * 100,
+        "B" * 10,
+        "BBBXxU",
+        "ex" * 100,
         "e" + "w" * 100,
-        "BBepBB",
         ("f" + "x" * 12) * 3,
+        "TeUeVeXep",
+        "nXn",
+        "FrFrF",
+        "?e?e?e?e?e?",
+        "!!!!!re",
+        "!re!re!re",
+        "X" + "x" * 20 + "c" + "x" * 20 + "U",
+        "XxU" + "x" * 40,
+        ("F" + "x" * 12) * 6,
     ],
 )
 def test_ordinary_work_raises_none(letters):
@@ -86,11 +115,35 @@ def test_ordinary_work_raises_none(letters):
 
 
 def test_similar_tasks_set_the_budget():
-    assert alerts("x" * 30, expected=8) == [("over_budget", 21)]
+    reading, running = "X" + "xr" * 13 + "U", "X" + "x" * 30 + "U"
+    assert (alerts(reading), alerts(reading, expected=8)) == ([], [("over_budget", 28)])
+    assert alerts(running, expected=80) == []
 
 
 def test_each_kind_fires_once_and_after_the_cooldown():
-    assert alerts("fffBBB" + "f" * 20, seconds=30) == [("failure_loop", 3), ("context_growth", 9)]
+    raised = alerts("TTTBBB" + "T" * 9, seconds=30)
+    assert raised == [("failure_loop", 3), ("context_growth", 9), ("stagnation", 15)]
+
+
+@pytest.mark.parametrize(
+    ("letters", "advice"),
+    [
+        ("eTeTeT", "try test-first"),
+        ("eVeVeV", "try incremental"),
+        ("XXX", "test one assumption"),
+        ("!r!r!", "read those lines again"),
+        ("R" * 5, "Use the result that you have"),
+        ("nnn", "check the setup"),
+    ],
+)
+def test_the_advice_fits_what_the_agent_is_stuck_at(letters, advice):
+    text = alert_text(find_trouble(calls(letters), 0, [], 0), "inspect-first", [])
+    assert advice in text
+    assert ("test-first" in text) == ("T" in letters)
+
+
+def test_an_error_that_says_nothing_is_not_quoted():
+    assert "Current error" not in alert_text(Trouble("failure_loop", 3, "failed"), "test-first", [])
 
 
 @pytest.mark.parametrize(
@@ -111,6 +164,18 @@ def test_each_kind_fires_once_and_after_the_cooldown():
         ("efP", "unknown"),
         ("ep&", "unknown"),
         ("enl", "unknown"),
+        ("epdd", "success"),
+        ("efd", "unknown"),
+        ("edf", "failure"),
+        ("dpd", "unknown"),
+        ("epcs", "success"),
+        ("eps", "unknown"),
+        ("epces", "unknown"),
+        ("ec", "unknown"),
+        ("eC", "success"),
+        ("efC", "failure"),
+        ("feC", "unknown"),
+        ("eLC", "unknown"),
     ],
 )
 def test_the_outcome(letters, outcome):

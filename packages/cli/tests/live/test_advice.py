@@ -5,7 +5,7 @@ import json
 import pytest
 
 from command_line import hardwon, hardwon_json
-from conversations import Conversation, approved, stored
+from conversations import Conversation, approved, save_lesson, stored
 from hardwon_cli.insights.status import project_status
 from hardwon_cli.settings import change_setting
 from hardwon_reflect._lessonfile.managed_block import with_rules
@@ -20,14 +20,6 @@ def agent(project):
     """A new session, in a project that has seen one bug fixed."""
     Conversation(approved(project, "src/auth.py", "src/other.py")).fix(LOGIN, "src/auth.py")
     return Conversation(project)
-
-
-def save_lesson(root, rule, *, verdict="unknown", key="command not found: python", extra=""):
-    folder = root / ".hardwon" / "lessons"
-    folder.mkdir(parents=True, exist_ok=True)
-    front = f"version: 1\nverdict: {verdict}\nkind: command\n{extra}keys:\n  - {json.dumps(key)}"
-    text = f"---\ntarget: AGENTS.md\n{front}\n---\n# Python\n\n## Rule\n\n{rule}\n"
-    (folder / "python.md").write_text(text, encoding="utf-8")
 
 
 def test_a_similar_task_gets_the_lesson_then_the_files_then_the_path(agent):

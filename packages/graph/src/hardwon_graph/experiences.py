@@ -39,7 +39,7 @@ class Experience(NamedTuple):
     files: tuple[str, ...] = ()  # those that mattered, relative to the project
     outcome: Outcome = "unknown"
     strategy: Strategy | None = None
-    reported: bool = False  # the agent reported the outcome
+    reported: bool = False  # the agent or the user reported the outcome
     calls: int = 0
     failures: int = 0  # calls that failed once editing had begun
     tokens: int = 0  # of tool output

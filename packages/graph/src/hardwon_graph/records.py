@@ -10,7 +10,7 @@ Origin = Literal["live", "transcript", "git"]
 
 Strategy = Literal["inspect-first", "test-first", "incremental"]
 Outcome = Literal["success", "failure", "unknown"]
-GitMove = Literal["", "discard", "stash", "unstash", "sync"]
+GitMove = Literal["", "discard", "stash", "unstash", "sync", "commit"]
 AlertKind = Literal["failure_loop", "repeated_calls", "stagnation", "context_growth", "over_budget"]
 
 
@@ -63,7 +63,7 @@ class Call(NamedTuple):
     duration: float | None = None
     output_size: int = 0  # in characters
     subagent: bool = False
-    git_move: GitMove = ""  # the change was no new work: Git undid, restored or merged some
+    git_move: GitMove = ""  # Git committed the work; or undid, restored or merged some
     language: str = ""  # of a check, where its runner has one: "python", "node", ...
     # A place is the short hashes of its names. "tests" covers "tests auth", which has more.
     checked: tuple[str, ...] = ()  # what a check was narrowed to; none for the whole project

@@ -1,7 +1,11 @@
-"""Notices when an execution is going badly enough that a new plan is worth an interruption."""
+"""Notices when an agent is stuck, so that a new plan is worth an interruption.
+
+Long reading, long output and many calls are all part of healthy work. So they raise an alert only
+together with commands that keep failing.
+"""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hardwon_graph.records import Alert, AlertKind, Call
 from hardwon_routing.calls import (
@@ -9,30 +13,41 @@ from hardwon_routing.calls import (
     has_failed,
     is_lookup,
     is_specific,
-    is_work,
     mends,
+    says_what_failed,
 )
 
 WINDOW = 200  # no rule looks further back than this many calls
 _COOLDOWN_SECONDS = 180  # after any alert: time to act on it
 
 _RECENT_CALLS = 10  # what lies further back has no bearing on a loop or a repeat
+_FRESH_CALLS = 6  # an agent that has made this many since a failure has moved on
 
-_LOOP_FAILURES = 3  # with one error: the second can be a slip, the third is a pattern
-_STRAIGHT_FAILURES = 4  # with any errors, and nothing else between them
-_REPEATS = 3  # of one call, among the recent ones
+_LOOP_FAILURES = 3  # the second can be a slip, the third is a pattern
+_PIPED_FAILURES = 5  # with one error, of different commands whose exit code was hidden
+_LOOSE_FAILURES = 4  # of commands that may be a survey, or that have others between them
+_STREAK_CALLS = 15  # within which failures in a row must lie
+_STUCK_FAILURES = 2  # since the last pass, for an alert on the task as a whole
+_REPEATS_IN_TROUBLE = 3  # of one call among the recent ones, after a failure
+_REPEATS = 5  # the same, with nothing wrong
 _STAGNANT_CALLS = 15
-_OUTPUT_TOKENS = 30_000  # since a check last passed
-_BUDGET_FACTOR = 2.5  # times the expected calls
-_GUESSED_CALLS = 18  # the middle prior, for a task that is like none before it
+_OUTPUT_TOKENS = 30_000
+_BUDGET_FACTOR = 2.5  # times the calls of similar tasks
+_BUDGET_COMMANDS = 27  # since the last pass, unless similar tasks take more calls than that
 
 _WAITING = ("wait", "other", "plan")  # polls and bookkeeping repeat by their nature
+_REMOTE = ("vcs", "web")  # asking again is how to wait for CI or a server
+_COMMANDS = ("test", "build", "lint", "format", "install", "run")
+
+Activity = Literal["testing", "checking", "running", "editing", "reading"]
+"""What the agent is stuck at. `checking` is a build or a linter, `running` any other command."""
 
 
 class Trouble(NamedTuple):
     kind: AlertKind
     amount: int  # the failures, repeats, calls or tokens that raised it
     error: str = ""  # the latest, unless something has shown it to be gone
+    activity: Activity = "testing"
 
 
 def find_trouble(
@@ -45,7 +60,8 @@ def find_trouble(
     """What to alert about after the last of `calls`, which are one agent's finished ones.
 
     `expected_calls` is 0 if no similar task says what to expect. No kind in `raised` comes again,
-    and none at all during the cooldown. A call from before the user last `prompted` is no repeat.
+    and none at all during the cooldown. Calls from before the user last `prompted` count only
+    towards a failure loop.
     """
     cooling = any(abs(now - alert.time) < _COOLDOWN_SECONDS for alert in raised)
     work = _without_polls(calls)
@@ -53,8 +69,7 @@ def find_trouble(
         return None
     kinds = {alert.kind for alert in raised}
     troubles = _troubles(work, expected_calls, prompted)
-    trouble = next((one for one in troubles if one.kind not in kinds), None)
-    return trouble and trouble._replace(error=_current_error(work))
+    return next((one for one in troubles if one.kind not in kinds), None)
 
 
 def _without_polls(calls: Sequence[Call]) -> list[Call]:
@@ -68,59 +83,154 @@ def _without_polls(calls: Sequence[Call]) -> list[Call]:
     return work
 
 
-def _current_error(calls: Sequence[Call]) -> str:
-    recent = calls[-_STAGNANT_CALLS - 1 :]
-    for position in reversed(range(len(recent))):
-        call = recent[position]
-        if call.error and (call is recent[-1] or not is_lookup(call)):
-            return "" if any(mends(c, call) for c in recent[position + 1 :]) else call.error
-    return ""
-
-
 def _troubles(calls: Sequence[Call], expected_calls: float, prompted: float) -> Iterator[Trouble]:
-    straight = [c for c in calls[-_STRAIGHT_FAILURES:] if has_failed(c) and not is_lookup(c)]
-    if (failures := _failures(calls)) >= _LOOP_FAILURES or len(straight) == _STRAIGHT_FAILURES:
-        yield Trouble("failure_loop", max(failures, len(straight)))
-    elif (repeats := _repeats(calls, prompted)) >= _REPEATS:
-        yield Trouble("repeated_calls", repeats)
-    # The rest is about the task as a whole, and no matter for a subagent or a check that passed.
-    if calls[-1].subagent or calls[-1].passed:
+    last, stretch = calls[-1], _since_progress(calls, prompted)
+    setback = _open_setback(stretch)
+    if failures := _loop(calls):
+        yield _trouble("failure_loop", failures, last)
+    elif (repeats := _repeats(calls, prompted)) >= (_REPEATS_IN_TROUBLE if setback else _REPEATS):
+        yield _trouble("repeated_calls", repeats, last)
+    # The rest is about the task as a whole, and no matter for a subagent.
+    setbacks = [position for position, call in enumerate(stretch) if _is_setback(call)]
+    if last.subagent or not setback or len(setbacks) < _STUCK_FAILURES:
         return
-    idle = _calls_without_progress(calls)
-    if idle >= _STAGNANT_CALLS and any(map(is_work, calls)):  # before that, it is study
-        yield Trouble("stagnation", idle)
-    if (tokens := _output_since_a_pass(calls)) >= _OUTPUT_TOKENS:
-        yield Trouble("context_growth", tokens)
-    if _is_over_budget(calls, expected_calls, idle):
-        yield Trouble("over_budget", len(calls))
+    idle = _calls_without_news(stretch)
+    if idle >= _STAGNANT_CALLS and setbacks[-_STUCK_FAILURES] >= len(stretch) - idle:
+        yield _trouble("stagnation", idle, setback)
+    tokens = sum(call.output_size for call in stretch[setbacks[0] :]) // CHARS_PER_TOKEN
+    if tokens >= _OUTPUT_TOKENS:
+        yield _trouble("context_growth", tokens, setback)
+    if _is_over_budget(stretch, expected_calls):
+        yield _trouble("over_budget", len(stretch), setback)
 
 
-def _failures(calls: Sequence[Call]) -> int:
-    """How often the last call's error has come up, with no sign of a cure in between."""
+def _trouble(kind: AlertKind, amount: int, call: Call) -> Trouble:
+    activities: dict[str, Activity] = {
+        "test": "testing", "build": "checking", "lint": "checking",
+        "read": "reading", "search": "reading",
+    }  # fmt: skip
+    activity = "editing" if _is_refused_edit(call) else activities.get(call.category, "running")
+    return Trouble(kind, amount, call.error, activity)
+
+
+def _since_progress(calls: Sequence[Call], prompted: float) -> Sequence[Call]:
+    """The calls since a check passed, the agent committed, or the user spoke."""
+    for position in reversed(range(len(calls))):
+        call = calls[position]
+        if call.passed or call.git_move == "commit" or call.time < prompted:
+            return calls[position + 1 :]
+    return calls
+
+
+def _is_setback(call: Call) -> bool:
+    """Whether a command ended in failure.
+
+    Behind a pipe, a failure is as often a probe, or a test that was broken on purpose.
+    """
+    return call.status == "failed" and call.category in _COMMANDS
+
+
+def _open_setback(calls: Sequence[Call]) -> Call | None:
+    """The latest one, if it is fresh and nothing has mended it."""
+    later: list[Call] = []
+    for call in reversed(calls[-_FRESH_CALLS:]):
+        if _is_setback(call):
+            return None if any(mends(other, call) for other in later) else call
+        later.append(call)
+    return None
+
+
+def _is_refused_edit(call: Call) -> bool:
+    return call.category == "edit" and call.status == "failed" and not call.edited
+
+
+def _loop(calls: Sequence[Call]) -> int:
+    """How many failures make the last call part of a loop, or 0."""
     last = calls[-1]
     if not has_failed(last):
         return 0
-    count = gap = 0
-    for call in reversed(calls):
-        if mends(call, last) or gap > _RECENT_CALLS:
+    if _is_refused_edit(last):
+        refusals = _refused_tries(calls)
+        return refusals if refusals >= _LOOP_FAILURES else 0
+    tries = _failed_tries(calls)
+    # Through changing pipes, an agent looks at one failure from several sides.
+    plain = sum(call.status == "failed" for call in tries) > 1
+    same = sum(call.fingerprint == last.fingerprint for call in tries) >= _LOOP_FAILURES
+    if len(tries) >= (_LOOP_FAILURES if plain or same else _PIPED_FAILURES):
+        return len(tries)
+    if not _is_setback(last):
+        return 0
+    # Trial and error on a script or a tool, with probes that work in between.
+    trials = sum(_is_setback(call) and call.passed is None for call in calls[-_RECENT_CALLS:])
+    return _streak(calls) or (trials if trials >= _LOOSE_FAILURES and last.passed is None else 0)
+
+
+def _streak(calls: Sequence[Call]) -> int:
+    """How many commands in a row have failed, with only reads and edits between; 0 if too few."""
+    streak: list[Call] = []
+    edits = edited = False
+    for call in reversed(calls[-_STREAK_CALLS:]):
+        if _is_setback(call):
+            streak.append(call)
+            edited = edits
+        elif call.category in _COMMANDS:
             break
-        count, gap = (count + 1, 0) if _fails_alike(call, last) else (count, gap + 1)
-    return count
+        edits = edits or call.edited
+    errors = [call.error for call in streak]
+    differ = all(errors) and len(set(errors)) == len(errors)
+    if differ and edited:  # each edit has cleared an error
+        return 0
+    # To run each of a project's checks, or to ask for several programs, is a survey.
+    surveys = differ and any(call.passed is False for call in streak)
+    surveys = surveys or any(error.startswith("command not found") for error in errors)
+    return len(streak) if len(streak) >= (_LOOSE_FAILURES if surveys else _LOOP_FAILURES) else 0
+
+
+def _failed_tries(calls: Sequence[Call]) -> list[Call]:
+    """The calls that had the last one's error, with no sign of a cure since."""
+    last, tries, gap = calls[-1], [], 0
+    for call in reversed(calls):
+        if mends(call, last) or call.git_move == "commit" or gap > _RECENT_CALLS:
+            break
+        gap += 1
+        if _fails_alike(call, last):
+            tries.append(call)
+            gap = 0
+    return tries
 
 
 def _fails_alike(call: Call, other: Call) -> bool:
     if not has_failed(call) or call.error != other.error:
         return False
-    if call.fingerprint == other.fingerprint or call.passed is other.passed is False:
+    if call.fingerprint == other.fingerprint:
         return True
+    if call.passed is other.passed is False:
+        return says_what_failed(call.error) or call.failed_in == other.failed_in != ()
     # Missing files all share one signature, and looking for several is no loop.
     return not is_lookup(call) and is_specific(call.error)
+
+
+def _refused_tries(calls: Sequence[Call]) -> int:
+    """How often an edit of the last one's file was refused since one went through.
+
+    Agents send edits in batches, which fail together before they have seen any result. So a try
+    counts only after another kind of call, or if it is the very same edit again.
+    """
+    last = calls[-1]
+    count, later = 1, last
+    for call in reversed(calls[-_RECENT_CALLS:-1]):
+        if call.paths == last.paths and call.edited:
+            break
+        if call.paths == last.paths and _is_refused_edit(call):
+            count += later.category != "edit" or later.fingerprint == call.fingerprint
+        later = call
+    return count
 
 
 def _repeats(calls: Sequence[Call], prompted: float) -> int:
     """How often the last call was made lately, with no edit between and the same result."""
     last = calls[-1]
-    if last.status == "empty":
+    if last.status == "empty" or last.passed or last.category in _REMOTE:
         return 0
     count = 0
     for call in reversed(calls[-_RECENT_CALLS:]):
@@ -134,31 +244,20 @@ def _repeats(calls: Sequence[Call], prompted: float) -> int:
     return count
 
 
-def _calls_without_progress(calls: Sequence[Call]) -> int:
-    """The calls since the last edit, passing check, or new command that worked."""
+def _calls_without_news(calls: Sequence[Call]) -> int:
+    """The calls since the last edit, or new command that worked."""
     count = 0
     done: set[bytes] = set()
     for call in calls:
         worked = call.category in ("run", "install", "mcp") and call.status in ("ok", "unknown")
-        new = worked and call.fingerprint not in done
+        new = worked and not call.error and call.fingerprint not in done
         done.add(call.fingerprint)
-        count = 0 if call.edited or call.passed or new else count + 1
+        count = 0 if call.edited or new else count + 1
     return count
 
 
-def _is_over_budget(calls: Sequence[Call], expected: float, idle: int) -> bool:
-    recent = calls[-_RECENT_CALLS:]
-    if any(call.passed for call in recent):
-        return False
-    if not expected:
-        # A fifth of the tasks that succeed run past a guess, so it takes trouble as well.
-        struggling = sum(map(has_failed, recent)) >= _LOOP_FAILURES or idle >= _STAGNANT_CALLS
-        expected = _GUESSED_CALLS if struggling else 2 * _GUESSED_CALLS
-    return len(calls) > _BUDGET_FACTOR * expected
-
-
-def _output_since_a_pass(calls: Sequence[Call]) -> int:
-    size = 0
-    for call in calls:
-        size = 0 if call.passed else size + call.output_size
-    return size // CHARS_PER_TOKEN
+def _is_over_budget(stretch: Sequence[Call], expected: float) -> bool:
+    if expected and len(stretch) > max(_BUDGET_FACTOR * expected, _BUDGET_COMMANDS):
+        return True
+    commands = sum(call.category in _COMMANDS and not call.edited for call in stretch)
+    return commands >= max(_BUDGET_COMMANDS, expected)

@@ -69,7 +69,7 @@ def is_lookup(call: Call) -> bool:
 
 def is_work(call: Call) -> bool:
     """Whether it is an edit of the agent's own, unlike a stash or a merge."""
-    return call.edited and not call.git_move
+    return call.edited and call.git_move in ("", "commit")
 
 
 def mends(later: Call, failed: Call) -> bool:

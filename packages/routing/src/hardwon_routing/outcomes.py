@@ -22,6 +22,7 @@ from hardwon_routing.calls import (
 _MAX_FILES = 20  # of an experience: the most edited
 _MAX_FIXES = 5  # lessons from one task: the last, which are nearest to what was asked for
 _MAX_FIX_FILES = 3  # if more were edited before an error went away, nobody knows which did it
+_PROSE = (".md", ".rst", ".adoc")  # not `.txt` or `.mdx`, which builds read
 
 
 class Fix(NamedTuple):
@@ -36,12 +37,12 @@ class Fix(NamedTuple):
 def summarize(
     task: Task, execution: Execution, calls: Sequence[Call], unnamed: Collection[str] = ()
 ) -> Experience:
-    """The experience of a task. The agent's reports come before what its calls suggest.
+    """The experience of a task. A report by the agent or the user outweighs its calls.
 
     The files in `unnamed` are never among those that mattered.
     """
     # A report is out of date once the agent has edited again.
-    outdated = any(call.edited and call.id > execution.reported_after for call in calls)
+    outdated = any(calls[at].id > execution.reported_after for at in _changes(calls))
     reported = None if outdated else execution.reported_outcome
     first_edit = next((i for i, call in enumerate(calls) if is_work(call)), len(calls))
     files = [file for file in _edited_files(_standing_work(calls)) if file not in unnamed]
@@ -59,17 +60,17 @@ def summarize(
 
 
 def infer_outcome(calls: Sequence[Call]) -> Outcome:
-    """Only a check that passed or failed after the last edit is evidence."""
+    """Only a check that passed or failed after the last change is evidence."""
     if not _standing_work(calls):
         return "unknown"
-    edits = [i for i, call in enumerate(calls) if call.edited]
-    # A command that edits and then checks is the last edit, and evidence as well.
-    checks = [call for call in calls[edits[-1] :] if call.passed is not None]
-    tests = [call for call in checks if call.category == "test"]
+    # A command that edits and then checks is the last change, and evidence as well.
+    checks = [call for call in calls[_changes(calls)[-1] :] if call.passed is not None]
     if not checks:
         return "unknown"
-    if not checks[-1].passed or (tests and not tests[-1].passed):
-        return "failure"
+    if not _ends_well(checks):
+        # An agent that goes on to the docs, or to a merge, may know the failure to be harmless.
+        last_edit = max(at for at, call in enumerate(calls) if call.edited)
+        return "unknown" if _ends_well(calls[last_edit:]) else "failure"
     return "unknown" if _is_in_doubt(calls, checks) else "success"
 
 
@@ -114,6 +115,34 @@ def draw_lessons(experience: Experience, fixes: Sequence[Fix]) -> list[Lesson]:
     if experience.outcome == "success" and experience.files:
         lessons.append(Lesson(experience.id, "", experience.files))
     return lessons
+
+
+def _ends_well(calls: Sequence[Call]) -> bool:
+    """Whether neither the last check nor the last test failed."""
+    checks = [call for call in calls if call.passed is not None]
+    tests = [call for call in checks if call.category == "test"]
+    return all(call.passed for call in (*checks[-1:], *tests[-1:]))
+
+
+def _changes(calls: Sequence[Call]) -> list[int]:
+    """The positions of the edits that put earlier evidence out of date.
+
+    Prose does not, in a task that also changed code. Nor does a merge or a pull once the work is
+    committed, which is how a finished branch is delivered.
+    """
+    has_code = any(is_work(call) and not _is_prose(call) for call in calls)
+    changes, committed = [], False
+    for position, call in enumerate(calls):
+        is_aside = (has_code and _is_prose(call)) or (committed and call.git_move == "sync")
+        if call.edited and not is_aside:
+            changes.append(position)
+            committed = False
+        committed = committed or call.git_move == "commit"
+    return changes
+
+
+def _is_prose(call: Call) -> bool:
+    return bool(call.paths) and all(path.lower().endswith(_PROSE) for path in call.paths)
 
 
 def _standing_work(calls: Sequence[Call]) -> list[Call]:

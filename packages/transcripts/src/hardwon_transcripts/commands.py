@@ -77,6 +77,13 @@ def syncs_last(command: str) -> bool:
     return next((action.category == "vcs" for action in steps), False)
 
 
+def commits(command: str) -> bool:
+    """Whether it makes a Git commit, after any edit of its own."""
+    steps = since_last_edit(actions(command)) if "commit" in command else ()
+    words = (_git_words(action) for action in steps)
+    return any(said[:1] == ["commit"] and "--dry-run" not in said for said in words)
+
+
 def prints_files(command: str) -> bool:
     """Whether its output may hold lines of a file, other than a log that it wrote itself."""
     steps = actions(command)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from hardwon_transcripts._output.causes import telling_lines
 from hardwon_transcripts._output.error_lines import best_line, exception_in, reports_pass
 from hardwon_transcripts._output.lines import is_start_up_noise, plain_lines, shell_message, shorten
 
@@ -98,6 +99,16 @@ def error_signature(output: str) -> str:
         or _masked(line)
     )
     return "".join(filter(str.isprintable, shorten(signature, _MAX_CHARS)))
+
+
+def telling_output(output: str) -> str:
+    """The output, narrowed so that its error line is the error and not `Error Trace: <path>`.
+
+    "" if it only says that something failed. Saved lessons know an error by the signature of the
+    whole output, so do not look them up by this.
+    """
+    lines = telling_lines(*_read(output))
+    return output if lines is None else "\n".join(lines)
 
 
 def silent_signature(programs: Sequence[str]) -> str:

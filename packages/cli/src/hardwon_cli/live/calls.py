@@ -54,7 +54,11 @@ def reduce_call(graph: Graph, call: ToolCall, source: HookEvent, checkout: Check
 
         reduced = reduced._replace(error=storable_error(graph, call))
     if call.category in CHECKS and (passed or failed):
-        return _with_scope(reduced, call._replace(cwd=folder), checkout)
+        reduced = _with_scope(reduced, call._replace(cwd=folder), checkout)
+    if call.command and (failed or "commit" in call.command):
+        from hardwon_cli.live.evidence import with_evidence
+
+        reduced = with_evidence(reduced, call)
     return reduced
 
 

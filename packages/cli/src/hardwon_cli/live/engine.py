@@ -132,6 +132,7 @@ class Engine:
             session = self._session(source)
             sessions.note_activity(graph, session.id)
             execution = sessions.current_execution(graph, session.id)
+            execution = execution and learning.hear_user(graph, execution, prompt)
             resumed = "" if execution else self._backfilled_prompt(source)
             is_new = starts_task(text, after_task=bool(execution.task if execution else resumed))
             is_new = is_new and not self._is_resent(execution, prompt)

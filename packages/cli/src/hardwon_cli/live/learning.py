@@ -11,6 +11,8 @@ from hardwon_graph.experiences import Experience
 from hardwon_graph.records import Execution
 from hardwon_graph.store import Graph
 from hardwon_routing import outcomes, paths
+from hardwon_routing.calls import is_work
+from hardwon_routing.feedback import user_verdict
 
 # Each bounds the work of one hook. What is left over falls to the next.
 CATCH_UP = 3  # unfinished executions that a prompt learns from
@@ -25,6 +27,25 @@ def finish(graph: Graph, tree: str, execution: Execution, deadline: float = NO_D
         settle(graph, tree, execution, deadline)
         if execution.id % PRUNE_EVERY == 0:
             prune(graph, PRUNE_AT_MOST)
+
+
+def hear_user(graph: Graph, execution: Execution, prompt: str) -> Execution:
+    """Take a prompt such as "still broken" as the outcome of the work before it."""
+    verdict = user_verdict(prompt)
+    done = calls.calls_of(graph, execution.id) if verdict != "unknown" else []
+    # Praise after a turn without edits is for an answer or a plan, and mends no failing check.
+    turn = [call for call in done if call.time >= execution.prompted]
+    edited = any(map(is_work, done if execution.reported_outcome else turn))
+    if not edited or (verdict == "success" and outcomes.infer_outcome(done) == "failure"):
+        return execution
+    return sessions.update_execution(
+        graph,
+        execution,
+        reported_outcome=verdict,
+        evidence="the user's next prompt",
+        reported_after=done[-1].id,
+        settled=False,
+    )
 
 
 def catch_up(graph: Graph, tree: str, deadline: float, limit: int = CATCH_UP) -> None:

@@ -5,21 +5,31 @@ from hardwon_graph.store import Graph
 from hardwon_transcripts import commands
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.secret_hints import hints_at_secret
-from hardwon_transcripts.signatures import error_line, error_signature, silent_signature
+from hardwon_transcripts.signatures import (
+    error_line,
+    error_signature,
+    silent_signature,
+    telling_output,
+)
 
 ECHO_WORDS = 3  # in a row, in both an error and its call; fewer are a name, or chance
 MAX_ECHOED_CHARS = 100_000  # of a call's arguments, in which to look for them
 MIN_SECRET_CHARS = 4
 
 _ECHO = "<input>"
+_UNEXPLAINED = "failed"  # stands for an output that says no more than that
 _SEPARATORS = str.maketrans(dict.fromkeys("=:@/'\"&;,", " "))
 
 
 def lesson_signature(call: ToolCall, stored: str) -> str:
-    """The full signature, as `stored` may have gaps. A silent failure is named by its program."""
-    if stored and _ECHO not in stored:
+    """The signature of the whole output, as `stored` may have gaps or be of another line.
+
+    A silent failure is named by its program.
+    """
+    output = _shown_output(call)
+    if stored and _ECHO not in stored and telling_output(output) == output:
         return stored
-    if not _shows_env_file(call) and error_signature(output := _shown_output(call)):
+    if not _shows_env_file(call) and error_signature(output):
         from hardwon_redact import has_secret, known, redact
 
         secrets = known.values_in((call.command or call.arguments)[:MAX_ECHOED_CHARS])
@@ -36,7 +46,10 @@ def storable_error(graph: Graph, call: ToolCall) -> str:
     quotes = call.category == "edit" and not call.command
     output = call.output.partition("\n")[0] if quotes else _shown_output(call)
     arguments = (call.command or call.arguments)[:MAX_ECHOED_CHARS]
-    signature = _signature(graph, _without_secrets(output, arguments))
+    telling = telling_output(output)
+    signature = _signature(graph, _without_secrets(telling, arguments))
+    if output and not telling:
+        signature = _UNEXPLAINED
     if call.command and _is_content(signature, call):
         return ""
     return _without_echo(signature, arguments)

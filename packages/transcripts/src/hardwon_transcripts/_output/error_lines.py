@@ -64,11 +64,11 @@ _EXCEPTION_ENDINGS = (
 )  # fmt: skip
 
 
-def best_line(lines: list[str]) -> str:
+def best_line(lines: list[str], *, strict: bool = False) -> str:
     """The line that best names the cause, or "" if none looks like an error.
 
     Of causes the last one counts, as it ended the run. Of diagnostics the first does, as the
-    others often follow from it.
+    others often follow from it. If `strict`, nothing less than these two counts.
     """
     for line in reversed(lines):  # pytest marks the failure itself, unlike the logs around it
         if line.startswith("E  ") and (exception_in(line) or line[1:].lstrip()[:7] == "assert "):
@@ -78,7 +78,7 @@ def best_line(lines: list[str]) -> str:
             return _message(lines, index)
     if heading := _headed(lines):
         return heading
-    best, best_rank = "", _NOTHING
+    best, best_rank = "", _PHRASE if strict else _NOTHING
     for index, line in enumerate(lines):
         rank = _rank(line, "".join(lines[index + 1 : index + 2]))
         if rank > best_rank and (rank != _HINT or len(lines) <= _MAX_LINES_FOR_HINTS):

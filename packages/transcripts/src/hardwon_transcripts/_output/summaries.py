@@ -99,11 +99,23 @@ def shows_success(lines: list[str], category: Category) -> bool:
     if any(line.startswith(_PASSED_STARTS[category]) for line in said):
         return True
     if category != "test":
+        if any(map(_is_clean_report, lines)) and not shows_findings(lines):
+            return True
         clean = ("Found 0 errors", "0 errors")
         return any(line.startswith(clean) or line.endswith(" 0 remaining).") for line in lines)
     unittest = "OK" in lines and any(line.startswith("Ran ") for line in lines)
     cut_short = lines == ["OK"] or (lines[-2:-1] == ["PASS"] and lines[-1].startswith("ok"))
     return unittest or cut_short or any(map(_tally, lines))
+
+
+def _is_clean_report(line: str) -> bool:
+    """Turborepo's "Tasks: 3 successful, 3 total", or the like from Biome, golangci-lint or .NET."""
+    match line.split():
+        case ["Tasks:", done, "successful,", total, "total"]:
+            return done == total != "0"
+        case ["Checked", files, *_, "No", "fixes", "applied."]:
+            return files != "0"
+    return line.rpartition("] ")[2] in ("0 issues.", "0 Error(s)", "0 Erro(s)")
 
 
 def ends_in_failure(lines: list[str]) -> bool:
