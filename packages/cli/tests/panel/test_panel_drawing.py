@@ -60,7 +60,7 @@ def test_an_axis_holds_zero_and_every_value(values):
 )
 def test_a_calendar_loses_no_tokens_however_long_its_span(tokens):
     chart = charts.calendar({day: Usage(input=number) for day, number in tokens.items()})
-    assert sum(column.tokens for column in chart.columns) == sum(tokens.values())
+    assert sum(column.usage.tokens for column in chart.columns) == sum(tokens.values())
     assert all(0 <= column.x <= 100.001 - chart.width for column in chart.columns)
     assert chart.width >= 100 / charts.MAX_COLUMNS
     assert 2 <= len(chart.labels) <= charts.DATE_LABELS
@@ -75,4 +75,4 @@ def test_days_without_usage_keep_their_room_and_no_price_is_not_zero():
     first = date(2026, 3, 1)
     usage = {first: Usage(input=5), first + timedelta(4): Usage(input=5, unpriced_tokens=5)}
     chart = charts.calendar(usage, [first, first + timedelta(9)])
-    assert [(column.x, column.cost) for column in chart.columns] == [(0, 0), (40, None)]
+    assert [(column.x, column.usage.cost) for column in chart.columns] == [(0, 0), (40, None)]

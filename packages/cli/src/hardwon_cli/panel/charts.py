@@ -38,8 +38,7 @@ class Axis(NamedTuple):
 class Column(NamedTuple):
     x: float
     start: date
-    tokens: int
-    cost: float | None
+    usage: Usage
 
 
 class Calendar(NamedTuple):
@@ -60,16 +59,13 @@ def calendar(usage: Mapping[date, Usage], period: Sequence[date] = ()) -> Calend
     first = last - timedelta(span - 1)
     days = 1 if span <= MAX_COLUMNS else 7 * math.ceil(span / 7 / MAX_COLUMNS)
     width = 100 / math.ceil(span / days)
-    groups: dict[int, list[Usage]] = defaultdict(list)
+    sums: dict[int, Usage] = defaultdict(Usage)
     for day, used in usage.items():
-        groups[(day - first).days // days].append(used)
-    columns = [
-        Column(i * width, first + timedelta(i * days), sum(u.tokens for u in group), _cost(group))
-        for i, group in sorted(groups.items())
-    ]
+        sums[(day - first).days // days].include(used)
+    columns = [Column(i * width, first + timedelta(i * days), sums[i]) for i in sorted(sums)]
     labels = [((offset + 0.5) / days * width, text) for offset, text in _labels(first, span)]
-    cost = Axis.over([column.cost or 0 for column in columns], least_step=0.01)
-    tokens = Axis.over([column.tokens for column in columns], least_step=1)
+    cost = Axis.over([column.usage.cost or 0 for column in columns], least_step=0.01)
+    tokens = Axis.over([column.usage.tokens for column in columns], least_step=1)
     return Calendar(columns, width, days, labels, cost, tokens)
 
 
@@ -99,8 +95,3 @@ def _labels(first: date, span: int) -> list[tuple[int, str]]:
 def _few(days: list[date]) -> list[date]:
     stride = math.ceil(len(days) / DATE_LABELS)
     return days[stride // 2 :: stride]
-
-
-def _cost(group: list[Usage]) -> float | None:
-    priced = [usage.cost for usage in group if usage.cost is not None]
-    return sum(priced) if priced else None

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from hardwon_cli.commands.output import printable
+from hardwon_cli.lookback.spending import cost_text, left_out
 from hardwon_cli.panel.replies import Page
 from hardwon_cli.panel.state import PERIODS, PROJECTS
 from hardwon_redact import redact
@@ -34,6 +35,7 @@ class Renderer:
         self._templates.filters.update(
             agent=lambda name: AGENTS[name].title if name in AGENTS else name,
             compact=phrases.compact,
+            cost=cost_text,
             counted=phrases.count,
             day=lambda time: _local(time, "{0.day} {0:%b %Y}"),
             dollars=phrases.dollars,
@@ -41,6 +43,7 @@ class Renderer:
             figure=format,
             folder_name=lambda path: re.split(r"[\\/]", str(path).rstrip("\\/"))[-1] or str(path),
             hour=lambda time: _local(time, "{0:%H:%M}"),
+            left_out=left_out,
             listing=phrases.listing,
             place=lambda path: excerpts.place(str(path)),
             prose=prose,

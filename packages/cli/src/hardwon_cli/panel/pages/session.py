@@ -10,12 +10,15 @@ from starlette.exceptions import HTTPException
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.lookback.reading import Scope, read
+from hardwon_cli.panel.pages.usage import filters, scope_of
 from hardwon_cli.panel.replies import REFUSALS, Fields, Page, required
 from hardwon_cli.panel.state import Panel
 from hardwon_reflect.analysis import Ranked, describe
+from hardwon_reflect.excerpts import one_line
 from hardwon_reflect.signals import measure
 from hardwon_reflect.timeline import Step, timeline
 from hardwon_transcripts.reader import Progress
+from hardwon_transcripts.usage import Usage
 
 FOLDED_FROM = 3  # a fold is a line itself, so a shorter one saves nothing
 TOOLS_NAMED = 4  # on a fold
@@ -24,6 +27,8 @@ TOOLS_NAMED = 4  # on a fold
 class Trajectory(NamedTuple):
     session: Ranked
     steps: list[Step]
+    usage: Usage | None = None
+    title: str = ""  # if it has another than its first prompt
 
 
 class Stretch(NamedTuple):
@@ -41,9 +46,12 @@ def show(panel: Panel, fields: Fields) -> Page:
     """The session that `id` names. With `since`, what came before that time is not read."""
     name, projects, since = required(fields, "id"), panel.projects(fields), _since(fields)
     values: dict[str, object] = {"projects": projects, "may_read": panel.may_read()}
+    chosen = filters(fields) if fields.get("back") == "usage" else None
+    values |= {"usage_filters": chosen, "listed": chosen and scope_of(panel, chosen)}
     if not values["may_read"]:
         return Page("session", values | {"trajectory": None})
-    trajectory = _from_search(panel, projects, name)
+    # A search holds only the part of a session that lies in its period.
+    trajectory = None if chosen else _from_search(panel, projects, name)
     if not trajectory:
         scope = replace(panel.scope(projects), since=since)
         job = panel.jobs.get((name, scope), lambda progress: _read(name, scope, progress))
@@ -89,7 +97,9 @@ def _from_search(panel: Panel, projects: str, name: str) -> Trajectory | None:
 def _read(name: str, scope: Scope, progress: Progress) -> Trajectory:
     for session in read(scope, progress):
         if session.id == name:
-            return Trajectory(describe(session, measure(session)), timeline(session))
+            about, usage = describe(session, measure(session)), Usage.of(session.requests)
+            title = "" if session.title == session.first_prompt else one_line(session.title)
+            return Trajectory(about, timeline(session), usage, title)
     raise Refusal(
         "No transcript of this session was found. The agent may have deleted it. "
         "If its trajectory was saved, `hardwon reflect show` still prints that."
