@@ -1,13 +1,16 @@
-"""The hooks that hardwon's OpenCode plugin passes on.
+"""The hooks that hardwon's OpenCode plugin passes on, in the terms of OpenCode 1.
 
 A payload is `{"hook", "input", "output"}` for a plugin hook, with OpenCode's own arguments, and
 `{"hook": "event", "payload"}` for an event. The plugin adds `directory` and, in a subagent's
 session, `parentID`: the session that the user started. For `dispose` it gives `input.sessionID`.
+As it may send a payload late, `at` is the time in milliseconds, and `earlier` lists the payloads
+of the same session that were still waiting.
+
 The reply is nothing, or an object with `context` for the model and `notice` for the user, or
 with the `denial` that the plugin throws in place of a call.
 """
 
-from hardwon_transcripts._payloads import Payload, mapping, objects, text
+from hardwon_transcripts._payloads import Payload, integer, mapping, objects, text
 
 TYPE_CHECKING = False  # only reading a payload needs the events
 if TYPE_CHECKING:
@@ -16,12 +19,14 @@ if TYPE_CHECKING:
 # A tool that fails gets no `tool.execute.after`, only an update of its part.
 _TOOL_EVENTS = ("tool.execute.before", "tool.execute.after", "message.part.updated")
 
+_PROMPTS = ("chat.message", "prompt")  # the second is OpenCode 2's, which can show no notice
+
 EVENTS = (
-    "session.created", "chat.message", *_TOOL_EVENTS, "session.compacted", "session.idle", "dispose"
+    "session.created", *_PROMPTS, *_TOOL_EVENTS, "session.compacted", "session.idle", "dispose"
 )  # fmt: skip
 """The hooks and events that the plugin passes on."""
 
-TAKE_CONTEXT: tuple[str, ...] = ("chat.message", "tool.execute.after", "message.part.updated")
+TAKE_CONTEXT: tuple[str, ...] = (*_PROMPTS, "tool.execute.after", "message.part.updated")
 DENIES_AT = "tool.execute.before"
 NAMES_FOLDER = True
 _MARKERS: "dict[str, MarkerKind]" = {
@@ -48,16 +53,12 @@ def session(payload: Payload) -> tuple[str, bool]:
 
 
 def read(name: str, payload: Payload, now: float) -> "list[Event]":
-    from hardwon_transcripts.events import Marker, Prompt
-
-    if name in _TOOL_EVENTS:
-        from hardwon_transcripts.agents.opencode._hook_calls import read_call
-
-        return [*read_call(name, payload, now, folder(payload))]
-    if name == "chat.message":
-        prompt = _prompt(objects(mapping(payload, "output").get("parts")))
-        return [Prompt(now, prompt)] if prompt else []
-    return [Marker(now, _MARKERS[name])] if name in _MARKERS else []
+    records = [(event_name(record, ""), record) for record in objects(payload.get("earlier"))]
+    return [
+        event
+        for hook, record in [*records, (name, payload)]
+        for event in _events(hook, record, _time(record, now), folder(payload))
+    ]
 
 
 def reply(name: str, context: str, notice: str) -> Payload | None:
@@ -73,12 +74,21 @@ def _properties(payload: Payload, *keys: str) -> Payload:
     return mapping(payload, "payload", "properties", *keys)
 
 
-def _prompt(parts: list[Payload]) -> str:
-    """What the user typed. Attached files and plugins' context are synthetic parts."""
-    typed = [part for part in parts if part.get("type") == "text" and not part.get("synthetic")]
-    prompt = "\n".join(text(part, "text") for part in typed).strip()
-    inner = prompt[1:-1]
-    # `opencode run` puts an argument that has spaces in quotes.
-    if prompt == f'"{inner}"' and '"' not in inner.replace('\\"', ""):
-        return inner.replace('\\"', '"')
-    return prompt
+def _time(record: Payload, now: float) -> float:
+    sent = integer(record, "at") or 0
+    return min(sent / 1000, now) if sent > 0 else now
+
+
+def _events(name: str, record: Payload, time: float, cwd: str) -> "list[Event]":
+    from hardwon_transcripts.events import Marker, Prompt
+
+    if name in _TOOL_EVENTS:
+        from hardwon_transcripts.agents.opencode._hook_calls import read_call
+
+        return [*read_call(name, record, time, cwd)]
+    if name in _PROMPTS:
+        from hardwon_transcripts.agents.opencode.prompts import typed
+
+        prompt = typed(objects(mapping(record, "output").get("parts")))
+        return [Prompt(time, prompt)] if prompt else []
+    return [Marker(time, _MARKERS[name])] if name in _MARKERS else []

@@ -9,6 +9,8 @@ class OpenCode(AgentRecord):
     name = "opencode"
     title = "OpenCode"
     signs = (".opencode", "opencode.json")
+    questions = ("question",)
+    has_transcripts = True
 
     def home(self) -> Path:
         return folder_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
