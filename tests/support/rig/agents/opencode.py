@@ -1,5 +1,7 @@
 """OpenCode, in both of its major versions."""
 
+import json
+
 from rig.agents.base import Agent, call, write
 from rig.model import URL
 from rig.programs import ARCH, Package
@@ -8,6 +10,27 @@ PACKAGES = [
     Package(f"opencode-linux-{ARCH}", "1.19.5", {"opencode": "bin/opencode"}),
     Package(f"@opencode/cli-linux-{ARCH}", "2.2.5", {"opencode2": "bin/opencode"}),
 ]
+
+# OpenCode 2 starts MCP servers in the background, and a real model would be slower than they are.
+# And `run` has no way to start a command, so this does what the terminal does with a `/name`.
+USER_PLUGIN = """
+export default {
+  id: "rig",
+  server: async () => ({}),
+  async setup(ctx) {
+    await ctx.session?.hook("prompt", async ({ sessionID, prompt: { text } }) => {
+      const starting = async () => {
+        const { data } = await ctx.mcp.list();
+        const tools = JSON.stringify(await ctx.tool.list());
+        return data.some(({ name, status }) => status.status !== "failed" && !tools.includes(name));
+      };
+      while (process.env.RIG_AWAITS_MCP && (await starting())) await Bun.sleep(100);
+      const command = { sessionID, name: text.slice(1), text: "" };
+      if (text.startsWith("/")) await ctx.session.command(command);
+    });
+  },
+};
+"""
 
 
 class OpenCode(Agent):
@@ -60,6 +83,10 @@ class OpenCode(Agent):
 class OpenCode2(OpenCode):
     program = "opencode2"
 
+    def configure(self):
+        super().configure()
+        write(self.machine.home / ".config/opencode/plugins/rig.js", USER_PLUGIN)
+
     def headless(self, prompt):
         return ["run", "--standalone", *prompt.split()]
 
@@ -71,6 +98,14 @@ class OpenCode2(OpenCode):
 
     def edit(self, name, old, new):
         return call("edit", {"path": str(self.project / name), "oldString": old, "newString": new})
+
+    def mcp(self, tool, **arguments):
+        self.variables = (*OpenCode.variables, ("RIG_AWAITS_MCP", "1"))
+        code = f"return await tools.hardwon.{tool}({json.dumps(arguments)})"
+        return call("execute", {"code": code})
+
+    def skill(self, name):
+        return f"/{name}"
 
     def subagent(self, prompt):
         return call("subagent", {"description": "Look", "prompt": prompt, "agent": "general"})

@@ -1,18 +1,22 @@
 """OpenCode. It runs no hook commands itself, so a small plugin does that."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from hardwon_cli.install.installer import Installer, Site
+from hardwon_cli.install.installer import Installer, Obstacle, Site
 from hardwon_cli.install.jsonc import line_end
 from hardwon_cli.install.parts import Part, Server, mentions_us
 from hardwon_cli.install.program import NAME
 from hardwon_cli.install.skills import SKILL, SkillFile
 from hardwon_reflect.changes import read_file
+from hardwon_reflect.errors import ReflectError
 from hardwon_transcripts.agents.opencode.record import AGENT
 
 MARK = "// Written by `hardwon install opencode`"  # how every version of the plugin starts
+PLUGIN = ".opencode/plugins/hardwon.js"
 
 
 class OpenCodeInstaller(Installer):
@@ -21,7 +25,7 @@ class OpenCodeInstaller(Installer):
 
     def parts(self, site: Site) -> list[Part]:
         return [
-            _PluginFile(site.tree / ".opencode/plugins/hardwon.js"),
+            _PluginFile(site.tree / PLUGIN),
             Server(
                 _settings_file(site.tree),
                 table="mcp",
@@ -33,6 +37,13 @@ class OpenCodeInstaller(Installer):
             # Its model can start any skill, but only the user a command.
             SkillFile(site.tree / f".opencode/commands/{SKILL}.md"),
         ]
+
+    def obstacles(self, site: Site) -> Iterator[Obstacle]:
+        with suppress(ReflectError):  # the check of the file itself reports that
+            plugin = read_file(site.tree / PLUGIN) or b""
+            if MARK.encode() in plugin and b"export default" not in plugin:
+                cause = f"OpenCode 2 does not load {PLUGIN}, which an older hardwon wrote."
+                yield Obstacle(cause, f"hardwon install {AGENT.name}")
 
 
 @dataclass(frozen=True)
