@@ -173,7 +173,7 @@ def test_reads_wait_for_no_process_and_none_is_lost_at_the_end(agent, machine):
     )
 
     subprocess.run(["flock", machine.home / "hooks", "true"], check=True)
-    categories = ["read", "search", "edit", "other", "read"]
+    categories = ["read", "search", "edit", "run", "read"]
     assert recorded_calls(machine) == [(category, "ok") for category in categories]
     assert machine.rows("SELECT stopped FROM executions") == [(True,)]
     hooks = (machine.home / "hooks").read_text(encoding="utf-8").split()

@@ -51,6 +51,11 @@ def test_reflect_usage_and_backfill_read_the_database(db):
         assert (counts["tasks"], counts["tool_calls"]) == (3, 9)
 
 
+def test_doctor_finds_the_database(db):
+    checks = hardwon_json("doctor", status=1)["checks"]
+    assert [check["ok"] for check in checks if check["subject"] == "Transcripts"] == [True]
+
+
 def test_a_damaged_database_is_named(db):
     db.path.write_bytes(db.path.read_bytes()[:5000])
     done = hardwon("usage", *ALL_TIME)

@@ -292,7 +292,7 @@ def test_exports_are_read_singly_or_by_the_folder(tmp_path, version, encoding):
 def test_a_session_that_was_also_exported_counts_once(db):
     first = turn(0, "a")
     db.add("ses_a", [*first, *turn(100, "b")])
-    db.path.with_name("a.json").write_text(export("ses_a", first, db.version), encoding="utf-8")
+    db.path.with_name("ses_a.json").write_text(export("ses_a", first, db.version), encoding="utf-8")
     assert summary(read(db.path.parent)) == {"ses_a": (["a", "b"], 220)}
 
 
@@ -301,16 +301,26 @@ def test_the_database_is_where_opencodes_variables_say(tmp_path):
         return [root for agent, root in default_sources(environ, tmp_path) if agent == "opencode"]
 
     usual, moved = tmp_path / ".local/share/opencode", tmp_path / "data/opencode"
-    Database(moved / "opencode-local.db", 1)
 
-    assert roots() == [usual / "opencode.db"]
-    assert roots(XDG_DATA_HOME=str(moved.parent)) == [
-        moved / "opencode.db",
-        moved / "opencode-local.db",
-    ]
+    assert roots() == [usual]
+    assert roots(XDG_DATA_HOME=str(moved.parent)) == [moved]
     assert roots(OPENCODE_DB="work.db") == [usual / "work.db"]
     assert roots(OPENCODE_DB=str(tmp_path / "x.db")) == [tmp_path / "x.db"]
     assert roots(OPENCODE_DB=":memory:") == []
+
+
+def test_of_opencodes_own_folder_only_the_databases_are_read(tmp_path):
+    folder = tmp_path / "opencode"
+    (folder / "log").mkdir(parents=True)
+    for name in ("a-plugins-keys.json", "log/a.json"):
+        (folder / name).write_text('{"info": "no session"}', encoding="utf-8")
+    assert read(folder) == {}
+
+    Database(folder / "opencode.db", 1).add("ses_a", turn(0, "a"))
+    Database(folder / "opencode-local.db", 2).add("ses_b", turn(50, "b"))
+    (folder / "a-plugin.db").touch()
+
+    assert list(read(folder)) == ["ses_a", "ses_b"]
 
 
 def restore(folder, path):

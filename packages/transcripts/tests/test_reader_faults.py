@@ -187,13 +187,13 @@ def test_the_agents_own_variables_say_where_to_look(home):
         Source("claude-code", home / ".claude/projects"),
         Source("claude-code", home / ".config/claude/projects"),
         Source("codex", home / ".codex"),
-        Source("opencode", home / ".local/share/opencode/opencode.db"),
+        Source("opencode", home / ".local/share/opencode"),
     ]
     moved = {"CLAUDE_CONFIG_DIR": "a", "CODEX_HOME": "b", "XDG_DATA_HOME": "c"}
     assert default_sources(moved, home) == [
         Source("claude-code", type(home)("a/projects")),
         Source("codex", type(home)("b")),
-        Source("opencode", type(home)("c/opencode/opencode.db")),
+        Source("opencode", type(home)("c/opencode")),
     ]
 
 

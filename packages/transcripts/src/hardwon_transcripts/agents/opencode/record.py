@@ -11,6 +11,7 @@ class OpenCode(AgentRecord):
     signs = (".opencode", "opencode.json")
     questions = ("question",)
     has_transcripts = True
+    least_version = "1.18.29"  # its manual promises no earlier one for a plugin like ours
 
     def home(self) -> Path:
         return folder_from("XDG_CONFIG_HOME", "~/.config") / "opencode"

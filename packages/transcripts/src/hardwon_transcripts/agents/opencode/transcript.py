@@ -1,5 +1,6 @@
 """OpenCode's databases and exports: where they are, and which session each message counts for."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from operator import attrgetter
@@ -25,11 +26,9 @@ _UNTITLED = "New session - "
 
 
 def default_roots(environ: Mapping[str, str], home: Path) -> list[Path]:
-    """The databases, and never their folder. A preview build has one of its own."""
     folder = Path(environ.get("XDG_DATA_HOME") or home / ".local" / "share") / "opencode"
-    if name := environ.get("OPENCODE_DB"):
-        return [folder / name] if name != ":memory:" else []
-    return [folder / "opencode.db", *sorted(folder.glob("opencode-*.db"))]
+    name = environ.get("OPENCODE_DB", "")
+    return [] if name == ":memory:" else [folder / name]
 
 
 def find(root: Path, skipped: list[Skipped]) -> Iterator[File]:
@@ -38,9 +37,11 @@ def find(root: Path, skipped: list[Skipped]) -> Iterator[File]:
     def wanted(name: str) -> bool:
         return name.endswith((".db", ".json", ".jsonl")) and not name.endswith(_KEYS)
 
-    # Below OpenCode's own folder are whole repositories, and no sessions.
-    own = root.is_dir() and any(root.glob("opencode*.db"))
-    places = sorted(p for p in root.iterdir() if wanted(p.name)) if own else [root]
+    places = [root]
+    databases = sorted(root.glob("opencode*.db"))  # a preview build has one of its own
+    if databases or (root.name == AGENT.name and os.path.isdir(root / "log")):
+        # OpenCode's own folder, whose other files hold keys and whole repositories.
+        places = [*(databases or sorted(root.glob("*.db"))), *sorted(root.glob("ses_*.json*"))]
     for file in (file for place in places for file in walk(place, wanted, skipped)):
         try:
             if file.path == root or is_database(file.path) or exports.looks_like_export(file.path):
