@@ -1,20 +1,21 @@
 """The look-back: ranks sessions by struggle, and drafts lessons from what recurs."""
 
 import heapq
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 from hardwon_reflect import excerpts
-from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect.drafts import Drafter, Settled
+from hardwon_reflect.facts import Facts, facts_of
 from hardwon_reflect.known_secrets import mask_secrets
 from hardwon_reflect.records import Draft, Record
-from hardwon_reflect.signals import Signals, signals_of
+from hardwon_reflect.signals import Signals, measure
 from hardwon_reflect.timeline import Step, timeline
 from hardwon_transcripts.sessions import Session
 from hardwon_transcripts.usage import Usage
 
 _ID_CHARS = 200
+_Handle = TypeVar("_Handle")
 
 
 class Ranked(Record):
@@ -33,6 +34,11 @@ class Ranked(Record):
     trajectory: str | None = None  # the file's name, once it is written
 
 
+class Trajectory(NamedTuple):
+    session: Ranked
+    steps: list[Step]
+
+
 class Analysis(NamedTuple):
     sessions: int  # how many were read
     struggled: int  # how many of them scored
@@ -49,25 +55,38 @@ def analyze(
 
     Blocks and Stop loops that a `settled` draft covers are left out, so that they hide no new ones.
     """
+    pairs = ((facts_of(masked), masked) for masked in map(mask_secrets, sessions))
+    return analyze_facts(pairs, lambda best: map(trajectory_of, best), top=top, settled=settled)
+
+
+def analyze_facts(
+    sessions: Iterable[tuple[Facts, _Handle]],
+    trajectories: Callable[[list[_Handle]], Iterable[Trajectory]],
+    *,
+    top: int,
+    settled: Settled | None,
+) -> Analysis:
+    """Each session comes with whatever `trajectories` needs to find it again, if it ranks."""
     drafter = Drafter()
-    best: list[tuple[int, int, float, int, Session, Signals]] = []
+    best: list[tuple[int, int, float, int, _Handle]] = []
     read = struggled = unknown = 0
-    for session in sessions:
-        digest = Digest(session)
-        session = digest.session
-        signals = signals_of(digest)
-        drafter.add(digest)
+    for facts, handle in sessions:
+        drafter.add(facts)
         read += 1
-        unknown += signals.unknown
-        if score := signals.score:
+        unknown += facts.unknown
+        if facts.score:
             struggled += 1
-            heapq.heappush(best, (score, signals.tokens, session.start, read, session, signals))
+            heapq.heappush(best, (facts.score, facts.tokens, facts.footprint.start, read, handle))
             if len(best) > top:
                 heapq.heappop(best)
-    chosen = [(session, signals) for *_, session, signals in sorted(best, reverse=True)]
-    ranked = [describe(session, signals) for session, signals in chosen]
-    timelines = [timeline(session) for session, _ in chosen]
+    chosen = list(trajectories([handle for *_, handle in sorted(best, reverse=True)]))
+    ranked, timelines = [one.session for one in chosen], [one.steps for one in chosen]
     return Analysis(read, struggled, unknown, ranked, timelines, drafter.drafts(settled))
+
+
+def trajectory_of(session: Session) -> Trajectory:
+    session = mask_secrets(session)
+    return Trajectory(describe(session, measure(session)), timeline(session))
 
 
 def describe(session: Session, signals: Signals) -> Ranked:

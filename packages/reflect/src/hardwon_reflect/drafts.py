@@ -1,6 +1,7 @@
 """Collects the sightings of many sessions, and drafts a lesson for each problem that recurs."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
@@ -9,7 +10,6 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.backtest import guard_for
-from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import Instructions
 from hardwon_reflect._drafting.problems import Found, problems, shared_problems
@@ -22,12 +22,15 @@ from hardwon_reflect._drafting.sightings import (
     mark,
 )
 from hardwon_reflect._kinds import kinds
-from hardwon_reflect.mistakes import Footprint, footprint_of, sightings_in, tally
+from hardwon_reflect.facts import Facts
+from hardwon_reflect.mistakes import Footprint, tally
 from hardwon_reflect.phrases import count, times
 from hardwon_reflect.records import HOOK_SETTINGS, Draft, DraftKind, Example, Mistake
 from hardwon_transcripts.agents import registry
 from hardwon_transcripts.projects import find_checkout
+from hardwon_transcripts.sessions import Session
 
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _MOST_KEYS = 20
 _EXAMPLES_COMPARED = 8
 
@@ -70,17 +73,15 @@ class Drafter:
         self._notes: dict[str, _Notes] = {}
         self._instructions: dict[str, Instructions] = {}
 
-    def add(self, digest: Digest) -> None:
-        session, found = digest.session, sightings_in(digest)
-        notes = self._notes.get(session.project) or _Notes(session.project)
-        self._notes[session.project] = notes
-        for kind, sightings in found.items():
-            notes.sightings[kind] += sightings
-        sighted = {sighting.call for sighting in found["command"]}
-        notes.history.add(session, digest.worked, [c for c in digest.commands if c.id in sighted])
-        notes.history.errors.update(failure.signature for failure in digest.failures)
-        notes.footprints.append(footprint_of(digest, found))
-        notes.folders.add(session.cwd)
+    def add(self, facts: Facts) -> None:
+        seen = facts.footprint
+        notes = self._notes.get(seen.project) or _Notes(seen.project)
+        self._notes[seen.project] = notes
+        for kind, sighting in facts.sightings():
+            notes.sightings[kind].append(sighting)
+        notes.history.add(Session(seen.session, seen.agent, seen.project, facts.cwd), facts.trail)
+        notes.footprints.append(seen)
+        notes.folders.add(facts.cwd)
 
     def drafts(self, settled: Settled | None = None) -> list[Draft]:
         """The ready ones, costliest first, then the leads, the most widespread first.
@@ -129,7 +130,7 @@ class Drafter:
             target=self._target(found, agents, {session.agent for session in seen}),
             project=excerpts.place(projects[0]) if len(projects) == 1 else "",
             projects=tuple(map(excerpts.place, projects)),
-            sessions=tuple(map(excerpts.one_line, sessions)),
+            sessions=tuple(map(_name, sessions)),
             agents=tuple(agents),
             has_fix=problem.ready,
             count=len(sightings),
@@ -226,9 +227,19 @@ def _examples(sightings: Iterable[Sighting[Any]]) -> tuple[Example, ...]:
         ((turn, sighting) for own in turns for turn, sighting in enumerate(own)),
         key=lambda pair: (not pair[1].has_fix, pair[0], -pair[1].time),
     )
-    examples = [sighting.evidence() for _, sighting in ordered[:_EXAMPLES_COMPARED]]
-    examples.sort(key=lambda example: (not example.worked, not example.error, len(example.failed)))
-    return tuple(examples[: tuning.EXAMPLES])
+    best = sorted(
+        (sighting for _, sighting in ordered[:_EXAMPLES_COMPARED]),
+        key=lambda s: (not s.evidence.worked, not s.evidence.error, len(s.evidence.failed)),
+    )
+    return tuple(
+        Example(session=_name(s.session), call_id=_name(s.call), **s.evidence._asdict())
+        for s in best[: tuning.EXAMPLES]
+    )
+
+
+def _name(id_: str) -> str:
+    """Nearly every session's id is a UUID, which the redactor need not see."""
+    return id_ if re.fullmatch(_UUID, id_) else excerpts.one_line(id_)
 
 
 def _has_agents_file(folder: str) -> bool:

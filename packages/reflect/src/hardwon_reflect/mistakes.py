@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.edits import is_edit
+from hardwon_reflect._drafting.masking import masked, with_stand_ins
 from hardwon_reflect._drafting.sightings import Sighting, mark
 from hardwon_reflect._fixes.invocations import unversioned
 from hardwon_reflect._kinds import kinds
@@ -32,13 +33,20 @@ def footprint(session: Session) -> Footprint:
 
 
 def sightings_in(digest: Digest) -> dict[DraftKind, list[Sighting[Any]]]:
-    return {name: list(kind.find(digest)) for name, kind in kinds().items()}
+    return {name: list(map(_masked, kind.find(digest))) for name, kind in kinds().items()}
+
+
+def _masked(sighting: Sighting[Any]) -> Sighting[Any]:
+    name, detail = with_stand_ins(sighting[:2])
+    return Sighting(name, detail, *sighting[2:])
 
 
 def footprint_of(digest: Digest, found: Mapping[DraftKind, list[Sighting[Any]]]) -> Footprint:
     session = digest.session
     used = {call.tool for call in digest.calls if not call.command}
     used.update(*[call.programs for call in digest.commands])
+    if (names := " ".join(used)) != masked(names):
+        used = set(map(masked, used))
     used |= set(map(unversioned, used))  # to run python3 is to have had the chance to run python
     commands = "\n".join([call.command for call in digest.commands])
     used |= {name for name, sign in _AWKWARD_PATHS.items() if sign in commands}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
@@ -93,10 +93,7 @@ class Digest:
     ) -> Sighting[_Detail]:
         """Of a call that went wrong. `about` is a word of the step that did, if it has several."""
         session = self.session
-        example = partial(
-            evidence.example,
-            session.id,
-            call.id,
+        example = evidence.quote(
             evidence.shown(call, session),
             evidence.error_of(call, error),
             evidence.shown(worked, session, beside=call) if worked else "",

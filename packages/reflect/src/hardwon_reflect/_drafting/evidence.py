@@ -2,10 +2,10 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._fixes.invocations import steps
-from hardwon_reflect.records import Example
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.env_files import shows_env_file
 from hardwon_transcripts.events import ToolCall
@@ -30,6 +30,14 @@ _NAMES = (
 )
 _CLIENT_OPTIONS = rf" -[hUuS] ?{_VALUE}"
 _PUBLIC = r"localhost|127\.0\.0\.1|0\.0\.0\.0|(?:[\w-]+\.)?github\.com|postgres|root|git"
+
+
+class Evidence(NamedTuple):
+    """What an `Example` quotes. It is redacted."""
+
+    failed: str
+    error: str = ""
+    worked: str = ""
 
 
 def shown(call: ToolCall, session: Session, beside: ToolCall | None = None) -> str:
@@ -57,14 +65,12 @@ def label(name: str) -> str:
     return excerpts.one_line(name, tuning.SUBJECT_CHARS)
 
 
-def example(session: str, call: str, failed: str, error: str, worked: str, about: str) -> Example:
+def quote(failed: str, error: str, worked: str, about: str) -> Evidence:
     names = private_names(f"{failed}\n{worked}\n{error}")
-    return Example(
-        session=excerpts.one_line(session),
-        call_id=excerpts.one_line(call),
-        failed=_part(failed, about, names),
-        error=without(excerpts.one_line(error), names),
-        worked=_part(worked, about, names),
+    return Evidence(
+        _part(failed, about, names),
+        without(excerpts.one_line(error), names),
+        worked and _part(worked, about, names),
     )
 
 

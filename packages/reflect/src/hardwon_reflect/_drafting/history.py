@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from hardwon_reflect._drafting.masking import masked
 from hardwon_reflect._fixes.invocations import Invocation, invocations
 from hardwon_reflect.guards.triggers import Trigger
 from hardwon_transcripts.attribution import relative_path
@@ -40,13 +41,49 @@ class CommandUse(NamedTuple):
 class _Run(NamedTuple):
     time: float
     command: str
-    cwd: str
-    place: Session  # without its events
+    cwd: str  # empty if it is where the session started
     call: str
 
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.place.id, self.call
+
+class Trail(NamedTuple):
+    """What one session adds to its project's history."""
+
+    worked: list[_Run]
+    failed: list[_Run]
+    opened: dict[str, float]  # each path from the project's root, and when it was last used
+    errors: list[str]  # signatures
+
+
+def trail_of(
+    session: Session, worked: Sequence[ToolCall], failed: Sequence[ToolCall], errors: list[str]
+) -> Trail:
+    folders = {session.cwd: ""}
+
+    def run(call: ToolCall, cwd: str, size: int) -> _Run:
+        command = call.command
+        if len(command) > size:  # between words, as half a secret would not be recognised
+            command = command[:size].rpartition(" ")[0]
+        if cwd not in folders:
+            folders[cwd] = masked(cwd)
+        return _Run(call.time, masked(command), folders[cwd], call.id)
+
+    typed = {
+        (path, "" if path[:1] == "/" else call.cwd): call.time
+        for call in worked
+        for path in call.certain_paths
+    }
+    opened: dict[str, float] = {}
+    for (path, cwd), time in typed.items():
+        if (inside := relative_path(path, session, cwd)) and time > opened.get(inside, 0):
+            opened[inside] = time
+    if (paths := "\n".join(opened)) != masked(paths):
+        opened = {masked(path): time for path, time in opened.items()}
+    return Trail(
+        [run(call, _start(call), _COMMAND_CHARS) for call in worked if call.command],
+        [run(call, call.cwd, _FAILED_CHARS) for call in failed],
+        opened,
+        errors,
+    )
 
 
 class ProjectHistory:
@@ -54,39 +91,37 @@ class ProjectHistory:
         self.folder = folder
         self.errors: Counter[str] = Counter()
         """How often each error signature was seen."""
-        self._commands: list[_Run] = []
-        self._failed: dict[tuple[str, str], _Run] = {}
-        self._paths: dict[tuple[str, str], tuple[Session, float]] = {}
+        self._worked: list[tuple[str, _Run, Session]] = []  # the command first, for quick searches
+        self._failed: dict[tuple[str, str], tuple[_Run, Session]] = {}
+        self._paths: list[dict[str, float]] = []
 
-    def add(self, session: Session, worked: Sequence[ToolCall], failed: Sequence[ToolCall]) -> None:
-        place = Session(session.id, session.agent, session.project, session.cwd)  # no events
-        self._commands += [
-            _Run(call.time, call.command[:_COMMAND_CHARS], _start(call), place, call.id)
-            for call in worked
-            if call.command
-        ]
-        for call in failed:
-            run = _Run(call.time, call.command[:_FAILED_CHARS], call.cwd, place, call.id)
-            self._failed[run.key] = run
-        for call in worked:
-            for path in call.certain_paths:
-                key = path, "" if path[:1] == "/" else call.cwd
-                if call.time >= self._paths.get(key, (place, 0))[1]:
-                    self._paths[key] = place, call.time
+    def add(self, place: Session, trail: Trail) -> None:
+        """`place` is the session without its events."""
+        self._worked += [(run.command, run, place) for run in trail.worked]
+        self._failed |= {(place.id, run.call): (run, place) for run in trail.failed}
+        self._paths.append(trail.opened)
+        if trail.errors:
+            self.errors.update(trail.errors)
 
     def absorb(self, other: "ProjectHistory") -> None:
-        self._commands += other._commands
+        self._worked += other._worked
 
     def passes(self, trigger: CommandUse) -> Iterator[tuple[float, Invocation]]:
         """When such a command worked, the latest first. Of very many, only the latest."""
-        found = self._commands
-        for word in trigger.words:
-            found = [record for record in found if word in record[1]]
         program = re.compile(rf"(?<![\w.-]){re.escape(trigger.words[0])}(?![\w/-])")
-        found = sorted((r for r in found if program.search(r[1])), key=lambda record: -record[0])
-        for time, command, cwd, place, _ in islice(found, _MOST_PARSED):
-            steps = invocations(ToolCall(time, "", "", "other", command, cwd=cwd), place)
-            yield from islice(((time, s) for s in steps if trigger.matches(s) and not s.muted), 1)
+        latest = sorted(self._with(trigger.words), key=lambda record: -record[1].time)
+        for command, run, place in islice(
+            (r for r in latest if program.search(r[0])), _MOST_PARSED
+        ):
+            steps = invocations(ToolCall(run.time, "", "", "other", command, cwd=run.cwd), place)
+            fitting = (step for step in steps if trigger.matches(step) and not step.muted)
+            yield from ((run.time, step) for step in islice(fitting, 1))
+
+    def _with(self, words: Sequence[str]) -> list[tuple[str, _Run, Session]]:
+        found = self._worked
+        for word in words:
+            found = [record for record in found if word in record[0]]
+        return found
 
     def refutes(self, ban: CommandUse, failures: Sequence[float]) -> bool:
         """Whether what failed at these times usually works, or has come to work since."""
@@ -98,18 +133,19 @@ class ProjectHistory:
 
     def stopped(self, trigger: Trigger, calls: Set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
         """Of these failed calls, each a session's id and its own, those that `trigger` matches."""
-        runs = filter(None, map(self._failed.get, calls))
-        return (run.key for run in runs if self._matches(trigger, run))
+        known = (key for key in calls if key in self._failed)
+        return (key for key in known if self._matches(trigger, *self._failed[key]))
 
     def wrongly_stopped(
         self, trigger: Trigger, failed: Set[tuple[str, str]]
     ) -> Iterator[tuple[str, str]]:
         """The calls that worked and that `trigger` matches. Some of `failed` only seemed to."""
-        runs = (run for run in self._commands if trigger.may_match(run.command))
-        return (run.key for run in runs if self._matches(trigger, run) and run.key not in failed)
+        for command, run, place in self._with(trigger.command.split()[:1]):
+            if trigger.may_match(command) and self._matches(trigger, run, place):
+                yield from {(place.id, run.call)} - failed
 
-    def _matches(self, trigger: Trigger, run: _Run) -> bool:
-        folder = relative_path(run.cwd or run.place.cwd, run.place)
+    def _matches(self, trigger: Trigger, run: _Run, place: Session) -> bool:
+        folder = relative_path(run.cwd or place.cwd, place)
         if trigger.shape == "path-from-root" and folder == ".":  # as most are: no need to parse
             return False
         return trigger.matches(run.command, folder, self.exists)
@@ -129,8 +165,7 @@ class ProjectHistory:
     def _opened(self) -> dict[str, float]:
         """From the project's root. Few rules ask, and only once all sessions have been added."""
         opened: dict[str, float] = {}
-        for (typed, cwd), (place, time) in self._paths.items():
-            path = relative_path(typed, place, cwd)
+        for path, time in (pair for paths in self._paths for pair in paths.items()):
             while path and opened.get(path, 0) < time:
                 opened[path], path = time, path.rpartition("/")[0]
         return opened

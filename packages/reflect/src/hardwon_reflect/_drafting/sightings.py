@@ -1,15 +1,17 @@
 """What the kinds of lesson share: a sighting in one session, and a problem that recurs."""
 
 import hashlib
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from hardwon_reflect import excerpts, tuning
+from hardwon_reflect._drafting.evidence import Evidence
 from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect.guards.triggers import Trigger
-from hardwon_reflect.records import DraftKind, Example
+from hardwon_reflect.records import DraftKind
 
 if TYPE_CHECKING:
     from hardwon_reflect._drafting.digest import Digest
@@ -32,7 +34,7 @@ class Sighting(NamedTuple, Generic[_Detail]):
     agent: str
     session: str
     time: float
-    evidence: Callable[[], Example]  # redacting costs, and most evidence is never shown
+    evidence: Evidence
     call: str = ""  # the id of the call that failed or was refused
     calls: int = 0  # the tool calls and the tokens that it cost
     tokens: int = 0
@@ -81,6 +83,7 @@ class Kind(NamedTuple):
     group: Callable[[list[Sighting[Any]], Project], Iterable[Problem]]
     recognise: Callable[["Digest"], Iterable[str]] = lambda digest: ()
     """The keys of a session's mistakes, besides the `mark` of each sighting."""
+    details: tuple[type, ...] = ()  # the named tuples that its sightings have as their detail
     travels: bool = False  # once in each of two projects is enough for a draft about them all
     last: bool = False  # its drafts say little about any one project, and come after all others
 
@@ -93,6 +96,11 @@ def draft_id(kind: DraftKind, name: Name) -> str:
 def mark(kind: DraftKind, name: Name) -> str:
     """The key by which a lesson knows a sighting again. It gives away no word of a session."""
     return f"seen:{draft_id(kind, name)}"
+
+
+def checksum(text: str) -> int:
+    """Equal for equal texts, in every run."""
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
@@ -35,6 +35,7 @@ _PLACEHOLDER = r"\{([a-z]+)\}"
 class ErrorRow(Record, extra="forbid"):
     """The head of `known_errors.toml` explains the fields."""
 
+    place: tuple[str, int]  # its kind, and its number among that kind's rows
     name: tuple[str, ...]
     error: tuple[str, ...]
     line: str = ""
@@ -58,17 +59,21 @@ class ErrorRow(Record, extra="forbid"):
 class KnownError(NamedTuple):
     """A row, and what its patterns caught in one call."""
 
-    row: ErrorRow
-    values: Mapping[str, str]
+    place: tuple[str, int]
+    values: dict[str, str]
+
+    @property
+    def row(self) -> ErrorRow:
+        return rows(self.place[0])[self.place[1]]
 
 
 @cache
 def rows(kind: str) -> list[ErrorRow]:
-    return [ErrorRow.model_validate(row) for row in _table()[kind]]
+    return [ErrorRow(place=(kind, number), **row) for number, row in enumerate(_table()[kind])]
 
 
 @cache
-def _table() -> dict[str, list[object]]:
+def _table() -> dict[str, list[dict[str, Any]]]:
     return tomllib.loads(files(__package__).joinpath("known_errors.toml").read_text("utf-8"))
 
 
@@ -153,7 +158,7 @@ def _sighting(
             worked, values = later, values | found.groupdict()
             break
     known = KnownError(
-        row, {name: value for name, value in values.items() if value and name != "word"}
+        row.place, {name: value for name, value in values.items() if value and name != "word"}
     )
     whole_line = next(line for line in text.split("\n") if in_line.string in line)
     sighting = digest.sighting(row.name, known, call, whole_line, about=about, worked=worked)
@@ -163,7 +168,8 @@ def _sighting(
 def known_problems(found: Sequence[Sighting[KnownError]]) -> Iterator[Problem]:
     """One that recurs, but in fewer sessions than its row asks for, is a lead."""
     for name, cases in by_name(found).items():
-        row = commonest(case.detail.row for case in cases)[0]
+        kind, number = commonest(case.detail.place for case in cases)[0]
+        row = rows(kind)[number]
         enough = session_count(cases) >= row.sessions
         if not recurs(cases):
             continue
@@ -174,7 +180,7 @@ def known_problems(found: Sequence[Sighting[KnownError]]) -> Iterator[Problem]:
         }
         rule, title = _filled(row.rule, values), _filled(row.title, values)
         is_complete = {*re.findall(_PLACEHOLDER, row.rule)} <= values.keys()
-        error = excerpts.code(excerpts.cut(cases[-1].evidence().error, tuning.EXAMPLE_CHARS))
+        error = excerpts.code(excerpts.cut(cases[-1].evidence.error, tuning.EXAMPLE_CHARS))
         guards = dict.fromkeys(trigger for case in cases for trigger in case.detail.row.guard)
         yield Problem(
             name,

@@ -26,7 +26,7 @@ class Case(NamedTuple):
     """A failed command that no row of the table explains."""
 
     subject: str  # what people would call it
-    command: int  # its hash
+    command: int  # its checksum
     retry: FixCase | None = None
     stated: FixCase | None = None
     symptom: str = ""
@@ -43,7 +43,7 @@ def problem_of(
 ) -> Problem:
     """Without any case that shows a fix, it is a lead."""
     subject = listing(spans((case.detail.subject for case in cases), 2)) or "A command"
-    errors = [case.evidence().error for case in cases[-tuning.EXAMPLES :]]
+    errors = [case.evidence.error for case in cases[-tuning.EXAMPLES :]]
     error = "".join(f": {span}" for span in spans(errors, 1))
     keys = commonest(fix.key for _, fix in reversed(fixed))
     retries = commonest(case.detail.retry.key for case in cases if case.detail.retry)

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.evidence import private_names, without
+from hardwon_reflect._drafting.evidence import Evidence, private_names, without
 from hardwon_reflect._drafting.sightings import Name, Sighting, commonest, draft_id
-from hardwon_reflect.records import DraftKind, Example
+from hardwon_reflect.records import DraftKind
 from hardwon_transcripts.events import HookReport
 
 _Detail = TypeVar("_Detail")
@@ -33,14 +33,10 @@ def hook_sighting(digest: Digest, report: HookReport) -> Sighting[str]:
     """Its name is the hook, and its detail what the hook said."""
     session, said = digest.session, excerpts.one_line(report.text)
     names = private_names(f"{report.hook}\n{said}")
-    example = Example(
-        session=excerpts.one_line(session.id),
-        failed=without(excerpts.one_line(report.hook), names),
-        error=without(said, names),
-    )
+    example = Evidence(without(excerpts.one_line(report.hook), names), without(said, names))
     tokens = 0 if report.kind == "error" else digest.cost(report.time, report.time)
     where = session.agent, session.id, report.time
-    return Sighting((hook_name(report),), said, *where, lambda: example, tokens=tokens)
+    return Sighting((hook_name(report),), said, *where, example, tokens=tokens)
 
 
 def pooled(

@@ -299,4 +299,4 @@ def recognise(digest: Digest) -> Iterator[str]:
             yield gist(excerpts.one_line(call.reason))
 
 
-KIND = Kind(find, group, recognise)
+KIND = Kind(find, group, recognise, details=(KnownError, RefusedCall))

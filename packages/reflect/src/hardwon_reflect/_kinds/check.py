@@ -170,4 +170,4 @@ def _problem(
     )
 
 
-KIND = Kind(find, group)
+KIND = Kind(find, group, details=(KnownError, CheckFailure))

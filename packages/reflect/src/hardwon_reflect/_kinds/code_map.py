@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.edits import is_edit, took_effect
+from hardwon_reflect._drafting.evidence import Evidence
 from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting, spans
 from hardwon_reflect.phrases import count, listing
-from hardwon_reflect.records import Example
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import ToolCall
 
@@ -27,16 +27,13 @@ def find(digest: Digest) -> Iterator[Sighting[list[str]]]:
     read = files(call for call in reversed(searches) if call.category == "read")
     # A file that was only written is a new one, and was not what the searches were for.
     found = [path for path in edited if path in read][:_FILES_FOUND] or edited[:1]
-    example = Example(
-        session=excerpts.one_line(session.id),
-        failed=excerpts.one_line(session.first_prompt),
-        error=f"{len(searches)} searches before the first edit",
-    )
+    prompt = excerpts.one_line(session.first_prompt)
+    example = Evidence(prompt, f"{len(searches)} searches before the first edit")
     yield Sighting(
         (),
         list(dict.fromkeys(map(excerpts.one_line, found + read[:_FILES_FOUND]))),
         *(session.agent, session.id, session.start),
-        lambda: example,
+        example,
         calls=len(searches),
         tokens=digest.cost(searches[0].time, searches[-1].time),
         programs=("edit",),

@@ -17,6 +17,7 @@ from hardwon_reflect._drafting.sightings import (
     Project,
     Sighting,
     by_name,
+    checksum,
     draft_id,
     grouped,
     recurs,
@@ -61,7 +62,7 @@ def _plain(failure: Failure, digest: Digest, following: Failure | None) -> Sight
     chancy = failure.is_verdict or failure.lacks_file or looking or after.edited
     case = Case(
         label(failure.missing or (failure.culprit.label if failure.culprit else "a command")),
-        hash(call.command.strip()),
+        checksum(call.command.strip()),
         retry=after.fix,
         stated=said,
         symptom=symptom(failure) if said or after.fix else "",
@@ -129,4 +130,4 @@ def recognise(digest: Digest) -> list[str]:
     return [failure.signature for failure in digest.failures]
 
 
-KIND = Kind(find, group, recognise, travels=True)
+KIND = Kind(find, group, recognise, details=(KnownError, Case), travels=True)

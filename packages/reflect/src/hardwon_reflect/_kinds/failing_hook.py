@@ -15,8 +15,8 @@ def find(digest: Digest) -> list[Sighting[str]]:
 def group(found: list[Sighting[str]], project: Project) -> Iterator[Problem]:
     for name, errors in by_name(found).items():
         if len(errors) >= tuning.DRAFT_TIMES:
-            hook = "".join(spans([errors[0].evidence().failed])) or "`unnamed`"
-            said = "".join(spans((error.evidence().error for error in errors), 1))
+            hook = "".join(spans([errors[0].evidence.failed])) or "`unnamed`"
+            said = "".join(spans((error.evidence.error for error in errors), 1))
             yield Problem(
                 name,
                 errors,

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.evidence import Evidence
 from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect.phrases import compact, count
-from hardwon_reflect.records import Example
 
 
 def find(digest: Digest) -> Iterator[Sighting[None]]:
     session = digest.session
     if (excess := digest.tokens - tuning.LONG_TASK_TOKENS) >= 0:
-        prompt = excerpts.one_line(session.first_prompt)
-        example = Example(session=excerpts.one_line(session.id), failed=prompt)
+        example = Evidence(excerpts.one_line(session.first_prompt))
         where = session.agent, session.id, session.start
-        yield Sighting((), None, *where, lambda: example, tokens=excess)
+        yield Sighting((), None, *where, example, tokens=excess)
 
 
 def group(found: list[Sighting[None]], project: Project) -> Iterator[Problem]:

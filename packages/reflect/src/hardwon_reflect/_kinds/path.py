@@ -223,4 +223,4 @@ def _too_large(found: list[Sighting[Miss]], history: ProjectHistory) -> Iterator
         )
 
 
-KIND = Kind(find, group)
+KIND = Kind(find, group, details=(Miss,))

@@ -8,11 +8,11 @@ request, or text that a program sent.
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.evidence import Evidence
 from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._drafting.sightings import (
@@ -22,12 +22,12 @@ from hardwon_reflect._drafting.sightings import (
     Project,
     Sighting,
     by_name,
+    checksum,
     commonest,
     session_count,
 )
 from hardwon_reflect._kinds import _sentences
 from hardwon_reflect.excerpts import code
-from hardwon_reflect.records import Example
 from hardwon_transcripts.events import ToolCall
 from hardwon_transcripts.preambles import own_words
 
@@ -68,7 +68,7 @@ class Saying(NamedTuple):
     """Its sighting's name starts with its source: cue, ban, tool, sentence or condition."""
 
     text: str  # not redacted
-    request: int = 0  # the hash of the rest of its prompt. 0 if there is none, or a program sent it
+    request: int = 0  # the checksum of the rest of its prompt. 0 without one, or from a program
 
 
 def find(digest: Digest) -> Iterator[Sighting[Saying]]:
@@ -76,12 +76,16 @@ def find(digest: Digest) -> Iterator[Sighting[Saying]]:
     is_dialogue = len(digest.prompts) > 1  # a program sends one prompt, and waits for the end
     seen = set()
     for time, text, is_reply in typed(digest):
-        for name, saying, sentence in _sayings(_sentences.sentences(text), is_reply=is_reply):
-            if name not in seen:
+        sayings = list(_sayings(_sentences.sentences(text), is_reply=is_reply))
+        # The whole prompt is judged, as a sentence alone may not look like the secret that it is.
+        if not sayings or excerpts.clean(text) == excerpts.POSSIBLE_SECRET:
+            continue
+        for name, saying, sentence in sayings:
+            said = excerpts.one_line(sentence)
+            if name not in seen and said != excerpts.POSSIBLE_SECRET:
                 seen.add(name)
                 saying = saying if is_dialogue else saying._replace(request=0)
-                evidence = partial(_example, session.id, sentence, text)
-                yield Sighting(name, saying, session.agent, session.id, time, evidence)
+                yield Sighting(name, saying, session.agent, session.id, time, Evidence(said))
 
 
 def typed(digest: Digest) -> Iterator[tuple[float, str, bool]]:
@@ -109,7 +113,7 @@ def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying,
             rest = " ".join(other for other in said if other != sentence)
             yield (
                 ("sentence", *stems(sentence)),
-                Saying(sentence, rest != "" and hash(rest)),
+                Saying(sentence, checksum(rest)),
                 sentence,
             )
 
@@ -136,21 +140,12 @@ def stems(sentence: str, most: int | None = _NAME_WORDS) -> list[str]:
     return [word[:_STEM_LETTERS] if word.isascii() else word for word in telling][:most]
 
 
-def _example(session: str, sentence: str, prompt: str) -> Example:
-    """The whole prompt is judged, as a sentence alone may not look like the secret that it is."""
-    is_risky = excerpts.clean(prompt) == excerpts.POSSIBLE_SECRET
-    said = excerpts.POSSIBLE_SECRET if is_risky else excerpts.one_line(sentence)
-    return Example(session=excerpts.one_line(session), failed=said)
-
-
 def group(found: list[Sighting[Saying]], project: Project) -> Iterator[Problem]:
     problems = []
-    for name, own in _with_like_cues_joined(by_name(found)).items():
-        needed = _SESSIONS.get(name[0], tuning.HABIT_SESSIONS)
-        if session_count(own) >= needed:
-            cases = [case for case in own if case.evidence().failed != excerpts.POSSIBLE_SECRET]
-            if problem := session_count(cases) >= needed and _problem(name, cases, project.history):
-                problems.append(problem)
+    for name, cases in _with_like_cues_joined(by_name(found)).items():
+        is_enough = session_count(cases) >= _SESSIONS.get(name[0], tuning.HABIT_SESSIONS)
+        if is_enough and (problem := _problem(name, cases, project.history)):
+            problems.append(problem)
     problems.sort(key=lambda p: (not p.ready, p.name[0] != "cue", p.name[0], -len(p.sightings)))
     # One prompt that is sent again and again is one habit, however many sentences it has.
     told: set[tuple[str, float]] = set()
@@ -232,4 +227,4 @@ def _is_rider(text: str, cases: Sequence[Sighting[Saying]]) -> bool:
     return len(requests) >= tuning.HABIT_SESSIONS and bool(on_manner) and is_general
 
 
-KIND = Kind(find, group)
+KIND = Kind(find, group, details=(Saying,))

@@ -28,7 +28,7 @@ def group(found: list[Sighting[str]], project: Project) -> Iterator[Problem]:
         return
     hooks = commonest(filter(None, (loop.name[0] for loop in loops)))
     gists = {gist(loop.detail) for loop in found}
-    messages = spans((loop.evidence().error for loop in loops), _QUOTES)
+    messages = spans((loop.evidence.error for loop in loops), _QUOTES)
     rule = "Before you finish, meet what the Stop hook checks"
     rule += f" (it runs {runs[0]})" if (runs := spans(hooks)) else ""
     yield Problem(

@@ -8,6 +8,7 @@ from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import label
 from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.masking import masked
 from hardwon_reflect._drafting.sightings import (
     Kind,
     Problem,
@@ -61,7 +62,9 @@ def find(digest: Digest) -> Iterator[Sighting[KnownError] | Sighting[Misuse]]:
 
 
 def _misuse(call: ToolCall, digest: Digest) -> Sighting[Misuse] | None:
-    tool, text = label(call.tool.rpartition("__")[2]), call.output[:_ERROR_CHARS]
+    tool = label(call.tool.rpartition("__")[2])
+    # A signature is cut short, after which no secret in it could be recognised.
+    text = masked(call.output[: 2 * _ERROR_CHARS])[:_ERROR_CHARS]
     retries = (c for c in digest.after(call)[:_RETRY_WITHIN] if c.tool == call.tool)
     retry = next((other for other in retries if other.status == "ok"), None)
     unexpected = tuple(re.findall(_UNEXPECTED, text))
@@ -116,7 +119,7 @@ def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
         title, terms = _parameters(cases) if name[1] == "parameters" else misuse[1:3]
         fuller = [c.detail.instead for c in cases if c.detail.instead.endswith(f":{name[1]}")]
         instead = "".join([*fuller, *shared(cases, lambda case: case.instead)][:1])
-        error = "".join(spans([cases[-1].evidence().error]))
+        error = "".join(spans([cases[-1].evidence.error]))
         yield Problem(
             name,
             cases,
@@ -138,4 +141,4 @@ def _parameters(cases: Sequence[Sighting[Misuse]]) -> tuple[str, tuple[str, ...]
     return rule, (term(tool), "schema|parameter")
 
 
-KIND = Kind(find, group, travels=True)
+KIND = Kind(find, group, details=(KnownError, Misuse), travels=True)
