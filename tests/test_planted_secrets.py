@@ -4,7 +4,9 @@ To cover a new command, add it to `COMMANDS`. To cover a new place, add it in `p
 """
 
 import json
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -12,6 +14,7 @@ from command_line import hardwon
 from conversations import HookedConversation, approved, stored
 from hardwon_testkit.repositories import commit
 from hardwon_testkit.transcripts import DAY, Claude, Codex
+from hardwon_transcripts.files import zstd
 from mcp_client import call as call_tool
 from planted import Call, Planted, Refused
 from terminals import Terminal
@@ -109,6 +112,11 @@ def written(home, project):
     folders = [home / ".hardwon", project / ".hardwon"]
     for path in [*project.glob("*.md"), *(path for f in folders for path in f.rglob("*"))]:
         yield str(path), bytes(path) + (path.read_bytes() if path.is_file() else b"")
+    for path in home.glob(".hardwon/cache/*.sqlite3"):
+        with closing(sqlite3.connect(path)) as db:
+            rows = db.execute("SELECT shelf, data FROM kept").fetchall()
+        for shelf, data in rows:
+            yield f"the cache's {shelf}", data if shelf == b"head" else zstd.decompress(data)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -129,6 +137,7 @@ def test_no_secret_is_written_or_printed(home, project, seed):
 
     assert [(place, found) for place, content in seen if (found := planted.leaks(content))] == []
     # All of it ran, and kept what is harmless.
+    assert "the cache's b'facts'" in dict(seen)
     assert "app/login.py" in "".join(later.heard)
     assert len(stored(project, "SELECT DISTINCT origin FROM tasks")) == 3
     assert ("RuntimeError: rejected '[redacted]'",) in stored(project, "SELECT error FROM calls")

@@ -312,7 +312,7 @@ def test_a_lack_of_memory_is_explained_and_no_bug():
     program = """
 from hardwon_cli.main import main
 from hardwon_transcripts.reader import Reading
-Reading.__iter__ = lambda reading: bytearray(2**62)
+Reading.__init__ = lambda *given, **named: bytearray(2**62)
 main()
 """
     done = subprocess.run([sys.executable, "-c", program, "usage"], capture_output=True, text=True)

@@ -39,7 +39,7 @@ def turn(at, command):
 
 
 def heads(path):
-    return transcript.survey(list(transcript.find(path, [])), float("-inf"), [])
+    return transcript.survey(list(transcript.find(path, [])), float("-inf"), [], None)
 
 
 def test_a_session_has_its_prompts_calls_and_tokens(db):
@@ -191,7 +191,7 @@ def test_each_family_can_be_read_by_itself(db):
     def sessions(some):
         return list(transcript.read(some, [], lambda _: None, events=True, find_secrets=None))
 
-    groups = families(heads(db.path), lambda head: (head.session, head.thread, head.origin))
+    groups = families(heads(db.path))
 
     assert [[head.thread[-1] for head in group] for group in groups] == [[*"abc"], [*"de"]]
     apart = [s for group in groups for s in sessions(pickle.loads(pickle.dumps(group)))]

@@ -11,6 +11,7 @@ from hardwon_cli.commands.lessons import print_overview
 from hardwon_reflect._lessonfile.managed_block import read_rules
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.hints import read_hints
+from hardwon_reflect.mistakes import footprint
 from hardwon_reflect.records import HOOK_SETTINGS, Draft, Example, Mistake, Tally
 from hardwon_reflect.reports import Report
 from hardwon_reflect.workspace import actions
@@ -79,7 +80,8 @@ def accept(typed="3f9a", apply=True, **choices):
 
 
 def listed(*sessions):
-    return overview(here(), lambda only, since: [s for s in sessions if only in (None, s.project)])
+    seen = list(map(footprint, sessions))
+    return overview(here(), lambda only, since: [s for s in seen if only in (None, s.project)])
 
 
 def rules(path):

@@ -36,9 +36,9 @@ class Correction(NamedTuple):
     points: int  # how much its wording suggests a rule
 
 
-def corrections(sessions: Iterable[Session]) -> list[Correction]:
+def corrections(sessions: Iterable[list[Correction]]) -> list[Correction]:
     """The likeliest rules first. A sentence that was said again is listed once."""
-    found = sorted((one for s in sessions for one in corrections_in(s)), key=lambda c: -c.time)
+    found = sorted((one for own in sessions for one in own), key=lambda one: -one.time)
     merged = [
         alike[0]._replace(sessions=tuple(dict.fromkeys(one.sessions[0] for one in alike)))
         for alike in grouped(found, lambda one: tuple(said.stems(one.text))).values()
@@ -54,7 +54,11 @@ def corrections(sessions: Iterable[Session]) -> list[Correction]:
     return first + rest
 
 
-def corrections_in(session: Session) -> Iterator[Correction]:
+def corrections_in(session: Session) -> list[Correction]:
+    return list(_corrections(session))
+
+
+def _corrections(session: Session) -> Iterator[Correction]:
     for time, text, is_reply in said.typed(Digest(session)):
         scored = {s: _points(s, is_reply=is_reply) for s in _sentences.sentences(text)}
         # The whole prompt is judged, as a sentence alone may not look like the secret that it is.

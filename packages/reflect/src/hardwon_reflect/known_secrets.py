@@ -59,6 +59,8 @@ def mask_secrets(session: Session, holders: Iterable[Event] = ()) -> Session:
         events = _masked(events, _unmistakable(found, session))
     masked = _Masked(*[getattr(session, field.name) for field in fields(Session)])
     masked.events = events
+    if found and session.name:
+        masked.name = known.Known(_unmistakable(found, session)).mask(session.name)
     return masked
 
 

@@ -1,23 +1,34 @@
 """Groups the files that may repeat each other, so that only one group need be in memory."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
 
 from hardwon_transcripts.files import Head
 
+_T = TypeVar("_T")
 
-def families(heads: Sequence[Head], names: Callable[[Head], Iterable[str]]) -> list[list[Head]]:
-    """Join the files that share a name, directly or through others. The oldest come first."""
-    leaders: dict[str, str] = {}
 
-    def leader(name: str) -> str:
-        while (above := leaders.setdefault(name, name)) != name:
-            leaders[name] = name = leaders.setdefault(above, above)
-        return name
+def families(heads: Sequence[Head]) -> list[list[Head]]:
+    """The oldest come first, of the families and in each."""
+    ordered = sorted(heads, key=lambda head: (head.time, head.file.modified, str(head.file.path)))
+    return joined(ordered, lambda h: filter(None, (h.session, h.thread, h.origin, h.alias)))
 
-    for head in heads:
-        for name in filter(None, names(head)):
-            leaders[leader(name)] = leader(head.session)
-    groups: dict[str, list[Head]] = {}
-    for head in sorted(heads, key=lambda head: (head.time, head.file.modified, head.file.path)):
-        groups.setdefault(leader(head.session), []).append(head)
+
+def joined(items: Sequence[_T], names: Callable[[_T], Iterable[Hashable]]) -> list[list[_T]]:
+    """Join the items that share a name, directly or through others. Their order is kept."""
+    leaders = list(range(len(items)))
+    firsts: dict[Hashable, int] = {}
+
+    def leader(number: int) -> int:
+        while (above := leaders[number]) != number:
+            leaders[number] = number = leaders[above]
+        return number
+
+    for number, item in enumerate(items):
+        for name in names(item):
+            if (first := firsts.setdefault(name, number)) != number:
+                leaders[leader(number)] = leader(first)
+    groups: dict[int, list[_T]] = {}
+    for number, item in enumerate(items):
+        groups.setdefault(leader(number), []).append(item)
     return list(groups.values())

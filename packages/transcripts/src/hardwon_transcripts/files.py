@@ -4,9 +4,10 @@ import codecs
 import io
 import json
 import os
+import re
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -15,9 +16,9 @@ from typing import IO, Annotated, NamedTuple, TypeVar, cast
 import msgspec
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 MAX_LINE_BYTES = 128 * 2**20  # a line is held in memory whole; real ones reach 15 MB
 _FIRST_BLOCK_BYTES = 2**11
@@ -25,6 +26,7 @@ _BLOCK_BYTES = 2**17  # small enough to stay in the processor's cache
 _DECODING_ERRORS = (ValueError, msgspec.MsgspecError, RecursionError)
 _READING_ERRORS = (OSError, EOFError, zstd.ZstdError)
 _LINES_NAMED = 5
+_OF_CONTENT = r"(?:is|are) (?:longer than|not valid JSON|not in a known format)"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ZONELESS_EPOCH = _EPOCH.replace(tzinfo=None)
 _LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()  # leaves room for any time zone
@@ -45,11 +47,17 @@ class Skipped(NamedTuple):
     file: str
     reason: str
 
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it is about what the file holds, and not about a failure to read it."""
+        return re.search(_OF_CONTENT, self.reason) is not None
+
 
 class File(NamedTuple):
     path: Path
     size: int
     modified: float
+    identity: tuple[int, ...] = ()  # tells a file from another of the same size and date
 
 
 class Head(NamedTuple):
@@ -64,6 +72,18 @@ class Head(NamedTuple):
     origin: str = ""  # the thread that it may have copied history from
     remote: str = ""  # the repository's URL
     legacy: bool = False  # in the agent's oldest format
+    alias: str = ""  # another session that its later lines may be of
+
+
+Peek = Callable[[File, list[Skipped]], Head | None]
+"""Reads a file's first lines. It is a module's function, which another process can import."""
+
+PeekAll = Callable[[Peek, Sequence[File], list[Skipped]], list[Head]]
+"""Gives the heads of those files that have one, in order. It may know them already."""
+
+
+def peek_each(peek: Peek, files: Sequence[File], skipped: list[Skipped]) -> list[Head]:
+    return [head for file in files if (head := peek(file, skipped))]
 
 
 def walk(root: Path, wanted: Callable[[str], bool], skipped: list[Skipped]) -> Iterator[File]:
@@ -73,7 +93,7 @@ def walk(root: Path, wanted: Callable[[str], bool], skipped: list[Skipped]) -> I
         skipped.append(Skipped(str(error.filename), error.strerror or str(error)))
 
     if root.is_file():  # named by the user, so wanted whatever it is called
-        yield File(root, root.stat().st_size, root.stat().st_mtime)
+        yield _file(root, root.stat())
         return
     entered = set()
     for folder, subfolders, names in os.walk(root, onerror=report, followlinks=True):
@@ -92,7 +112,7 @@ def walk(root: Path, wanted: Callable[[str], bool], skipped: list[Skipped]) -> I
                 report(error)
                 continue
             if stat.S_ISREG(status.st_mode):
-                yield File(path, status.st_size, status.st_mtime)
+                yield _file(path, status)
             else:
                 skipped.append(Skipped(str(path), "not a regular file"))
         # Otherwise a folder with a transcript's name would pass without a word.
@@ -100,6 +120,10 @@ def walk(root: Path, wanted: Callable[[str], bool], skipped: list[Skipped]) -> I
             Skipped(os.path.join(folder, name), "a folder, not a file")
             for name in filter(wanted, subfolders)
         )
+
+
+def _file(path: Path, status: os.stat_result) -> File:
+    return File(path, status.st_size, status.st_mtime, (status.st_ino % 2**63, status.st_ctime_ns))
 
 
 def decode_lines(

@@ -13,7 +13,7 @@ from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 from hardwon_transcripts.attribution import Projects
 from hardwon_transcripts.errors import TranscriptError
 from hardwon_transcripts.events import Event
-from hardwon_transcripts.files import File, Head, Skipped
+from hardwon_transcripts.files import File, Head, PeekAll, Skipped, peek_each
 from hardwon_transcripts.sessions import Request, Session
 from hardwon_transcripts.trimming import FindSecrets
 
@@ -31,7 +31,9 @@ class _Format(Protocol):
 
     def find(self, root: Path, skipped: list[Skipped]) -> Iterator[File]: ...
 
-    def survey(self, files: Sequence[File], since: float, skipped: list[Skipped]) -> list[Head]: ...
+    def survey(
+        self, files: Sequence[File], since: float, skipped: list[Skipped], peek_all: PeekAll
+    ) -> list[Head]: ...
 
     def read(
         self,
@@ -63,6 +65,50 @@ def default_sources(environ: Mapping[str, str], home: Path) -> list[Source]:
     ]
 
 
+class Period(NamedTuple):
+    since: float = -math.inf
+    until: float = math.inf  # the first moment that is not in it
+
+    def cut(self, session: Session) -> bool:
+        """Put a session in order, and take out what is not in the period. Is anything left?"""
+        session.events = self._within(session.events)
+        session.requests = self._within(session.requests)
+        return bool(session.events or session.requests)
+
+    def _within(self, items: list[_Timed]) -> list[_Timed]:
+        items.sort(key=_TIME)
+        first, end = (bisect_left(items, time, key=_TIME) for time in self)
+        return items[first:end]
+
+
+class SessionReader(NamedTuple):
+    """All that it takes to read some of the files, in any process."""
+
+    projects: Projects
+    find_secrets: FindSecrets | None
+
+    def read(
+        self,
+        agent: str,
+        heads: Sequence[Head],
+        skipped: list[Skipped],
+        advance: Callable[[int], None] = lambda size: None,
+        *,
+        events: bool,
+    ) -> Iterator[Session]:
+        read = _FORMATS[agent].read
+        for session in read(heads, skipped, advance, events=events, find_secrets=self.find_secrets):
+            session.project = self.project_of(session.cwd)
+            yield session
+
+    def project_of(self, cwd: str) -> str:
+        return self.projects.wanted or self.projects.of(cwd)
+
+    def has_stray_copies(self, agent: str) -> bool:
+        """Whether files of different families may hold the same request."""
+        return getattr(_FORMATS[agent], "HAS_STRAY_COPIES", False)
+
+
 class Reading:
     """The sessions of some sources. Iterating reads them, a few at a time, so memory stays flat.
 
@@ -88,6 +134,7 @@ class Reading:
         progress: Progress | None = None,
         find_secrets: FindSecrets | None = None,
         project_map: Mapping[str, str] | None = None,
+        peek_all: PeekAll = peek_each,
     ) -> None:
         for source in sources:
             if source.agent not in _FORMATS:
@@ -100,23 +147,25 @@ class Reading:
         """What could not be read. Complete once the sessions have been iterated."""
         self.files = 0
         """How many transcript files the sources hold, in any project and period."""
-        self._since = -math.inf if since is None else since
-        self._until = math.inf if until is None else until
+        self.found: list[File] = []
+        """Those files, and the parts of them that are sessions of a database."""
+        self.period = Period(
+            -math.inf if since is None else since, math.inf if until is None else until
+        )
         self._events = events
         self._progress = progress
-        self._find_secrets = find_secrets
 
-        found = {agent: self._survey(agent) for agent in _FORMATS}
-        recorded = ((head.cwd, head.remote) for heads in found.values() for head in heads)
-        self._projects = Projects(recorded, project, project_map)
-        self.project = self._projects.wanted
+        found = {agent: self._survey(agent, peek_all) for agent in _FORMATS}
+        recorded = {(head.cwd, head.remote) for heads in found.values() for head in heads}
+        self.reader = SessionReader(Projects(recorded, project, project_map), find_secrets)
+        self.project = self.reader.projects.wanted
         """The root of the wanted project."""
-        self._heads = {agent: self._of_project(heads) for agent, heads in found.items()}
-        self._unreadable = len(self.skipped)
+        self.heads = {agent: self._of_project(heads) for agent, heads in found.items()}
+        self.unreadable = tuple(self.skipped)
 
     def __iter__(self) -> Iterator[Session]:
-        del self.skipped[self._unreadable :]
-        total = sum(head.file.size for heads in self._heads.values() for head in heads)
+        self.skipped[:] = self.unreadable
+        total = sum(head.file.size for heads in self.heads.values() for head in heads)
         done = 0
 
         def advance(size: int) -> None:
@@ -125,17 +174,11 @@ class Reading:
             if self._progress:
                 self._progress(done, total)
 
-        for agent, heads in self._heads.items():
-            for session in _FORMATS[agent].read(
-                heads, self.skipped, advance, events=self._events, find_secrets=self._find_secrets
-            ):
-                session.project = self.project or self._projects.of(session.cwd)
-                session.events = self._in_period(session.events)
-                session.requests = self._in_period(session.requests)
-                if session.events or session.requests:
-                    yield session
+        for agent, heads in self.heads.items():
+            sessions = self.reader.read(agent, heads, self.skipped, advance, events=self._events)
+            yield from filter(self.period.cut, sessions)
 
-    def _survey(self, agent: str) -> list[Head]:
+    def _survey(self, agent: str, peek_all: PeekAll) -> list[Head]:
         roots = {os.path.realpath(s.root): s.root for s in self.sources if s.agent == agent}
         module = _FORMATS[agent]
         files = [
@@ -145,7 +188,9 @@ class Reading:
             for file in module.find(root, self.skipped)
         ]
         self.files += len(files)
-        return module.survey(files, self._since, self.skipped)
+        heads = module.survey(files, self.period.since, self.skipped, peek_all)
+        self.found += [*files, *(head.file for head in heads if not head.file.identity)]
+        return heads
 
     def _of_project(self, heads: list[Head]) -> list[Head]:
         if not self.project:
@@ -154,12 +199,8 @@ class Reading:
         folders: dict[str, str] = {}
         for head in sorted(heads, key=attrgetter("subagent", "time")):
             folders.setdefault(head.session, head.cwd)
-        return [head for head in heads if self._projects.of(folders[head.session]) == self.project]
-
-    def _in_period(self, items: list[_Timed]) -> list[_Timed]:
-        items.sort(key=_TIME)
-        first, end = (bisect_left(items, time, key=_TIME) for time in (self._since, self._until))
-        return items[first:end]
+        place = self.reader.projects.of
+        return [head for head in heads if place(folders[head.session]) == self.project]
 
 
 def read_sessions(project: str | Path | None = None, *, since: float | None = None) -> Reading:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
 from hardwon_transcripts.prices import SLOT_SECONDS, cost, unpriced_extras
@@ -88,6 +88,10 @@ class Usage:
         self.doubtful_characters += other.doubtful_characters
 
 
+Part = tuple[str, float, Usage]
+"""What one model used in the quarter of an hour from that time. No date begins within it."""
+
+
 class Ledger:
     """Usage in total and under each of the given groupings, from one pass over the sessions."""
 
@@ -98,19 +102,26 @@ class Ledger:
         self._zone = zone
 
     def add(self, session: Session) -> None:
-        parts: dict[tuple[str, date], Usage] = defaultdict(Usage)
-        slot, day = None, date.min
-        for request in session.requests:
-            if slot != (slot := request.time // SLOT_SECONDS):
-                day = datetime.fromtimestamp(request.time, self._zone).date()
-            parts[request.model, day].add(request, cost(request))
-        keys = {"session": session.id, "project": session.project, "agent": session.agent}
-        for (model, day), part in parts.items():
-            self.totals.include(part)
-            monday = day - timedelta(day.weekday())
-            keys |= {"model": model, "day": str(day), "week": str(monday), "month": str(day)[:7]}
-            for by, rows in self.rows.items():
-                rows[keys[by] or _UNKNOWN].include(part)
-        if not parts:  # it still has a row
-            for by in filter(keys.__contains__, self.rows):
-                self.rows[by].setdefault(keys[by] or _UNKNOWN, Usage())
+        self.add_parts(session.id, session.project, session.agent, parts_of(session))
+
+    def add_parts(self, session: str, project: str, agent: str, parts: Iterable[Part]) -> None:
+        keys = {"session": session, "project": project, "agent": agent}
+        whole = [rows[keys[by] or _UNKNOWN] for by, rows in self.rows.items() if by in keys]
+        by_model = self.rows.get("model")
+        by_date = [(by, self.rows[by]) for by in CALENDAR if by in self.rows]
+        for model, time, part in parts:
+            for usage in (self.totals, *whole):
+                usage.include(part)
+            if by_model is not None:
+                by_model[model or _UNKNOWN].include(part)
+            for by, rows in by_date:
+                day = datetime.fromtimestamp(time, self._zone).date()
+                first = day - timedelta(day.weekday()) if by == "week" else day
+                rows[str(first)[: 7 if by == "month" else None]].include(part)
+
+
+def parts_of(session: Session) -> list[Part]:
+    parts: dict[tuple[str, float], Usage] = defaultdict(Usage)
+    for request in session.requests:
+        parts[request.model, request.time // SLOT_SECONDS].add(request, cost(request))
+    return [(model, slot * SLOT_SECONDS, usage) for (model, slot), usage in parts.items()]

@@ -61,13 +61,14 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Confirm. This cannot be undone.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Delete all that was recorded of this project's tasks, and your agent's proposals.
+    """Delete all that was recorded of this project's tasks, its cache and your agent's proposals.
 
     Its approval, its saved lessons and the journal of file changes stay.
 
     Example: hardwon forget --yes
     """
     from hardwon_cli.live import storage
+    from hardwon_cli.lookback.cache import open_cache
     from hardwon_reflect.workspace.proposals import forget_proposals
 
     project = projects.locate(os.getcwd()).project
@@ -75,6 +76,7 @@ def forget(
         raise Refusal(f"This deletes what was recorded of {project}. To confirm, add --yes.")
     deleted = storage.forget(project)
     deleted = forget_proposals(project) or deleted
+    deleted = open_cache().forget(project) or deleted
     if as_json:
         emit_json({"project": project, "deleted": deleted})
         return

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,6 +13,8 @@ import typer
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+_REDRAW_SECONDS = 0.2
 
 AsJson = Annotated[
     bool, typer.Option("--json/--text", help="Print one JSON document, or text for people.")
@@ -92,9 +95,17 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, refresh_per_second=3) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    # Without a thread to draw it, the processes that read transcripts can start by a fork.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task, drawn = bar.add_task(label, total=None), time.monotonic()
+
+        def advance(done: int, total: int) -> None:
+            nonlocal drawn
+            if time.monotonic() > drawn + _REDRAW_SECONDS:
+                bar.update(task, completed=done, total=total or None, refresh=True)
+                drawn = time.monotonic()
+
+        yield advance
 
 
 def _console() -> "Console":

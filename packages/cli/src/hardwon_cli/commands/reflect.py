@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,6 +66,7 @@ def reflect(
             context.fail(f"Put the options after `{context.invoked_subcommand}`.")
         return
     scope = _scope(context, is_global, project, since, until, agent, named)
+    scope = replace(scope, may_cache=not no_write)
     from hardwon_cli.commands.findings import print_findings, print_next_steps
     from hardwon_cli.lookback.report import look_back
 

@@ -6,18 +6,24 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.lookback.cache import open_cache
 from hardwon_cli.settings import load_settings
 from hardwon_redact import find
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.excerpts import place
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.agents.registry import AGENTS
+from hardwon_transcripts.gathering import Gathering
 from hardwon_transcripts.reader import Progress, Reading, Source, default_sources
-from hardwon_transcripts.sessions import Session
+
+if TYPE_CHECKING:
+    from hardwon_reflect.mistakes import Footprint
 
 _DAY = 86_400
+_SETTING_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Scope:
     until: float | None = None
     agent: str | None = None
     named: tuple[Source, ...] = ()  # in place of the usual ones of these agents
+    may_cache: bool = True  # otherwise the cache is only read
 
     @property
     def sources(self) -> list[Source]:
@@ -38,19 +45,37 @@ class Scope:
         return sorted(source for source in sources if self.agent in (None, source.agent))
 
 
-def read(scope: Scope, progress: Progress | None = None, *, events: bool = True) -> Reading:
+def read(scope: Scope, progress: Progress | None = None) -> Reading:
     """The sessions in `scope`, read as they are iterated. Refuses if the user has said not to."""
+    return Reading(scope.sources, **_options(scope, progress))
+
+
+def gathering(scope: Scope, progress: Progress | None = None) -> Gathering:
+    """The same for what is made of them, which the cache may have already."""
+    options = _options(scope, progress)
+    return Gathering(scope.sources, open_cache(write=scope.may_cache), **options)
+
+
+def _options(scope: Scope, progress: Progress | None) -> dict[str, Any]:
     require_reading()
-    return Reading(
-        scope.sources,
-        since=scope.since,
-        until=scope.until,
-        project=scope.project and _folder(scope.project),
-        events=events,
-        progress=progress,
-        find_secrets=_secret_spans,
-        project_map=load_settings().projects,
-    )
+    checked = time.monotonic()
+
+    def advance(done: int, total: int) -> None:
+        nonlocal checked
+        if time.monotonic() > checked + _SETTING_SECONDS:  # the user may switch it off meanwhile
+            require_reading()
+            checked = time.monotonic()
+        if progress:
+            progress(done, total)
+
+    return {
+        "since": scope.since,
+        "until": scope.until,
+        "project": scope.project and _folder(scope.project),
+        "progress": advance,
+        "find_secrets": _secret_spans,
+        "project_map": load_settings().projects,
+    }
 
 
 def require_reading() -> None:
@@ -105,18 +130,21 @@ def _folder(project: str) -> str:
 
 @dataclass
 class TranscriptReader:
-    """Reads sessions from the user's transcripts, and notes what may be missing from them."""
+    """Reads the footprints of the user's sessions, and notes what may be missing from them."""
 
     scope: Scope = field(default_factory=Scope)
     progress: Progress | None = None
     notes: list[str] = field(default_factory=list)
 
-    def __call__(self, project: str | None, since: float) -> Iterator[Session]:
+    def __call__(self, project: str | None, since: float) -> Iterator["Footprint"]:
+        from hardwon_cli.lookback.products import FACTS
+
         try:
-            reading = read(replace(self.scope, project=project, since=since), self.progress)
-            yield from reading
+            found = gathering(replace(self.scope, project=project, since=since), self.progress)
+            yield from (facts.footprint for _, facts in found.gather(FACTS))
         except Refusal as refusal:
             raise ReflectError(str(refusal)) from None
+        reading = found.reading
         self.notes = (
             notes(reading, self.scope) if reading.files else [why_empty(reading, self.scope)]
         )

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import home_folder
-from hardwon_cli.lookback.reading import Scope, notes, read, why_empty
+from hardwon_cli.lookback.products import FACTS, shown_sessions
+from hardwon_cli.lookback.reading import Scope, gathering, notes, why_empty
 from hardwon_reflect import reports, trajectories
-from hardwon_reflect.analysis import Analysis, Ranked, analyze, describe
+from hardwon_reflect.analysis import Analysis, Ranked, Trajectory, analyze_facts
 from hardwon_reflect.changes import shown
 from hardwon_reflect.drafts import shortlist
 from hardwon_reflect.errors import ReflectError
@@ -18,8 +19,6 @@ from hardwon_reflect.excerpts import clean, one_line
 from hardwon_reflect.phrases import count
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import existing_folder
-from hardwon_reflect.signals import measure
-from hardwon_reflect.timeline import timeline
 from hardwon_reflect.workspace.drafts import remember_report, settled, waiting
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.proposals import read_proposals
@@ -73,8 +72,16 @@ def look_back(
     scope: Scope, here: Path, *, top: int = 5, write: bool = True, progress: Progress | None = None
 ) -> Lookback:
     """Rank the sessions in `scope` and draft lessons, for a user who stands in `here`."""
-    reading = read(scope, progress)
-    analysis = analyze(reading, top=top, settled=settled(here))
+    sessions = gathering(scope, progress)
+
+    def in_order(names: list[str]) -> list[Trajectory]:
+        found = shown_sessions(sessions, names)
+        # A transcript may have been deleted since its facts were gathered.
+        return [Trajectory(*found[name][:2]) for name in names if name in found]
+
+    facts = ((facts, name) for name, facts in sessions.gather(FACTS))
+    analysis = analyze_facts(facts, in_order, top=top, settled=settled(here))
+    reading = sessions.reading
     listed = shortlist(waiting(analysis.drafts, here))
     owner = existing_folder(reading.project) if reading.project else here
     proposals, unread = read_proposals(Workspace.at(owner)) if owner else ([], [])
@@ -122,15 +129,12 @@ def find_trajectory(
     if found := _only(prefix, [name for name in saved if name.startswith(prefix)]):
         lines = saved[found].read_text(encoding="utf-8", errors="replace").split("\n")
         return found, "\n".join(map(clean, lines))  # a clone may have brought the file
-    names, chosen = [], None
-    for session in read(scope, progress):
-        if session.id.startswith(prefix):
-            names.append(session.id)
-            chosen = session if not chosen or session.id == prefix else chosen
-    if not (_only(prefix, names) and chosen):
+    sessions = gathering(scope, progress)
+    name = _only(prefix, sessions.named(lambda name: name.startswith(prefix)))
+    if not (name and (begun := shown_sessions(sessions, [name]))):
         raise Refusal(f"No session's id starts with {prefix!r}. `hardwon reflect` lists some.")
-    ranked = describe(chosen, measure(chosen))
-    return ranked.session, trajectories.render(ranked, timeline(chosen))
+    about, steps, *_ = begun[name]
+    return about.session, trajectories.render(about, steps)
 
 
 def _only(prefix: str, names: list[str]) -> str | None:

@@ -3,15 +3,21 @@
 import os
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
-from hardwon_cli.lookback.reading import Scope, notes, read, why_empty
+from hardwon_cli.lookback.reading import Scope, gathering, notes, why_empty
 from hardwon_reflect.excerpts import one_line, place
 from hardwon_reflect.phrases import compact, dollars, listing
 from hardwon_transcripts.files import Skipped
+from hardwon_transcripts.gathering import Product
 from hardwon_transcripts.reader import Progress
-from hardwon_transcripts.usage import CALENDAR, Grouping, Ledger, Usage
+from hardwon_transcripts.sessions import Session
+from hardwon_transcripts.usage import CALENDAR, Grouping, Ledger, Part, Usage, parts_of
 
 _TITLE_CHARS = 120
+_JUDGED_CHARS = 2000  # of a title. What comes later cannot show that its start is a secret
+_MODELS_REMEMBERED = 64
 
 
 @dataclass(frozen=True)
@@ -33,18 +39,39 @@ class Spending:
     empty: str = ""  # why there are no sessions, if there are none
 
 
+class _Spent(NamedTuple):
+    """What the cache keeps of a session."""
+
+    agent: str
+    project: str
+    start: float
+    title: str
+    parts: list[Part]
+
+
+def _spent(session: Session) -> _Spent:
+    parts = [(_name(model), time, masked(usage)) for model, time, usage in parts_of(session)]
+    title = session.title
+    if len(title) > _JUDGED_CHARS:
+        title = title[:_JUDGED_CHARS].rpartition(" ")[0] or title
+    return _Spent(
+        session.agent, session.project, session.start, one_line(title, _TITLE_CHARS), parts
+    )
+
+
+_SPENT = Product("usage", _spent, _Spent, events=False)
+
+
 def add_up(scope: Scope, *groupings: Grouping, progress: Progress | None = None) -> Spending:
-    reading = read(scope, progress, events=False)
-    ledger = Ledger(*groupings)
+    found = gathering(scope, progress)
+    reading, ledger = found.reading, Ledger(*groupings)
     sessions: dict[str, tuple[str, str, float, str]] = {}
-    for session in reading:
-        ledger.add(session)
-        title = one_line(session.title, _TITLE_CHARS) if "session" in groupings else ""
-        sessions[session.id] = session.agent, session.project, session.start, title
+    for name, spent in found.gather(_SPENT):
+        ledger.add_parts(name, spent.project, spent.agent, spent.parts)
+        sessions[name] = spent[:4]
     shown = _names({project for _, project, _, _ in sessions.values()})
 
     def row(by: Grouping, key: str, usage: Usage) -> Row:
-        _mask_models(usage)
         if by == "session":
             agent, project, start, title = sessions.get(key, ("", "", None, ""))
             return Row(_session(key), usage, agent, shown.get(project, ""), start, title)
@@ -57,7 +84,6 @@ def add_up(scope: Scope, *groupings: Grouping, progress: Progress | None = None)
         ]
         for by, sums in ledger.rows.items()
     }
-    _mask_models(ledger.totals)
     empty = "" if sessions else why_empty(reading, scope)
     return Spending(ledger.totals, rows, reading.skipped, notes(reading, scope), empty)
 
@@ -96,10 +122,15 @@ def _names(projects: set[str]) -> dict[str, str]:
     return names
 
 
-def _mask_models(usage: Usage) -> None:
+def masked(usage: Usage) -> Usage:
     # A gateway's name for a model can be an address with a key in it, or a local file's path.
-    usage.unpriced_models = set(map(place, usage.unpriced_models))
-    usage.unpriced_extras = set(map(place, usage.unpriced_extras))
+    if usage.unpriced_models or usage.unpriced_extras:
+        usage.unpriced_models = set(map(_name, usage.unpriced_models))
+        usage.unpriced_extras = set(map(_name, usage.unpriced_extras))
+    return usage
+
+
+_name = lru_cache(_MODELS_REMEMBERED)(place)
 
 
 def _session(name: str) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.lookback.reading import Scope, read, require_reading
+from hardwon_cli.lookback.products import CORRECTIONS
+from hardwon_cli.lookback.reading import Scope, gathering, require_reading
 from hardwon_cli.lookback.report import look_back
 from hardwon_reflect import excerpts, proposals
 from hardwon_reflect.corrections import corrections
@@ -43,12 +44,13 @@ def list_drafts(place: Workspace) -> Answer:
 def explain_draft(place: Workspace, draft_id: str) -> Answer:
     draft = _find_draft(place, draft_id)
     wanted = {example.session for example in draft.examples}
-    sessions = {s.id: s for s in read(Scope(str(place.project))) if s.id in wanted}
+    sessions = {s.id: s for s in gathering(Scope(str(place.project))).sessions(wanted.__contains__)}
     examples = [_example(example, sessions.get(example.session)) for example in draft.examples]
     return _listing("examples", examples) | {"draft": _safe(_summary(draft))}
 
 
 def list_corrections(place: Workspace, limit: int) -> Answer:
+    sessions = gathering(Scope(str(place.project))).gather(CORRECTIONS)
     rows: list[Answer] = [
         {
             "said": one.text,
@@ -57,7 +59,7 @@ def list_corrections(place: Workspace, limit: int) -> Answer:
             "session_count": len(one.sessions),
             "sessions": one.sessions[:SESSIONS_NAMED],
         }
-        for one in corrections(read(Scope(str(place.project))))
+        for one in corrections(own for _, own in sessions)
     ]
     return _listing("corrections", rows, limit)
 
@@ -136,13 +138,13 @@ def _find_draft(place: Workspace, draft_id: str) -> Draft:
 
 
 def _find_sessions(place: Workspace, ids: Sequence[str]) -> list[Session]:
-    def names(typed: str, session: Session) -> bool:
-        return typed == session.id or (len(typed) >= SHORTEST_ID and session.id.startswith(typed))
+    def names(typed: str, session: str) -> bool:
+        return typed == session or (len(typed) >= SHORTEST_ID and session.startswith(typed))
 
-    read_all = read(Scope(str(place.project)))
-    cited = [session for session in read_all if any(names(typed, session) for typed in ids)]
+    found = gathering(Scope(str(place.project)))
+    cited = list(found.sessions(lambda session: any(names(typed, session) for typed in ids)))
     for typed in ids:
-        if len({session.id for session in cited if names(typed, session)}) != 1:
+        if len({session.id for session in cited if names(typed, session.id)}) != 1:
             raise Refusal(
                 f'"{_text(typed)}" is not the id of one session of this project. '
                 "Give ids as list_corrections shows them."

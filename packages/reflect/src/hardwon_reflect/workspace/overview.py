@@ -12,7 +12,7 @@ from hardwon_reflect._lessonfile.managed_block import block_text
 from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.lessons import Broken, Lesson
-from hardwon_reflect.mistakes import footprint, stop_mark, tally
+from hardwon_reflect.mistakes import Footprint, stop_mark, tally
 from hardwon_reflect.placements import Placed, Placement, Placements, likely_targets, placed_rules
 from hardwon_reflect.records import Draft
 from hardwon_reflect.shelves import Shelf, existing_folder
@@ -22,7 +22,6 @@ from hardwon_reflect.workspace.drafts import shown_drafts, waiting
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.guards import Guards, GuardStatus
 from hardwon_reflect.workspace.staleness import Staleness
-from hardwon_transcripts.sessions import Session
 
 # A session that began before its lesson never saw the rule. Reading from this much earlier shows
 # where such a session really starts.
@@ -30,8 +29,8 @@ LOOK_BEHIND = timedelta(days=30)
 
 _CHARACTERS_PER_TOKEN = 4  # the usual figure for code and English
 
-ReadSessions = Callable[[str | None, float], Iterable[Session]]
-"""Gives one project's sessions, or all, since a time. Raises ReflectError if it cannot."""
+ReadSessions = Callable[[str | None, float], Iterable[Footprint]]
+"""Gives those of one project's sessions, or of all, since a time. May raise ReflectError."""
 
 
 @dataclass
@@ -153,7 +152,7 @@ def _measure(statuses: list[LessonStatus], place: Workspace, read_sessions: Read
     earliest = min(start for _, start, *_ in due)
     since = max(0, earliest - LOOK_BEHIND.total_seconds())
     sessions = read_sessions(str(place.project) if only_here else None, since)
-    footprints = [footprint(session) for session in sessions if session.start > earliest]
+    footprints = [seen for seen in sessions if seen.start > earliest]
     projects = {seen.project for seen in footprints}
     for status, start, mistake, before in due:
         own = {name for name in projects if only_here or _concerns(status, name, place)}

@@ -9,26 +9,16 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.lookback.reading import Scope, read
+from hardwon_cli.lookback.products import Shown, shown_sessions
+from hardwon_cli.lookback.reading import Scope, gathering
 from hardwon_cli.panel.pages.usage import filters, scope_of
 from hardwon_cli.panel.replies import REFUSALS, Fields, Page, required
 from hardwon_cli.panel.state import Panel
-from hardwon_reflect.analysis import Ranked, describe
-from hardwon_reflect.excerpts import one_line
-from hardwon_reflect.signals import measure
-from hardwon_reflect.timeline import Step, timeline
+from hardwon_reflect.timeline import Step
 from hardwon_transcripts.reader import Progress
-from hardwon_transcripts.usage import Usage
 
 FOLDED_FROM = 3  # a fold is a line itself, so a shorter one saves nothing
 TOOLS_NAMED = 4  # on a fold
-
-
-class Trajectory(NamedTuple):
-    session: Ranked
-    steps: list[Step]
-    usage: Usage | None = None
-    title: str = ""  # if it has another than its first prompt
 
 
 class Stretch(NamedTuple):
@@ -82,24 +72,19 @@ def _since(fields: Fields) -> float | None:
         raise HTTPException(400, "The field `since` must be a number of seconds.") from None
 
 
-def _from_search(panel: Panel, projects: str, name: str) -> Trajectory | None:
+def _from_search(panel: Panel, projects: str, name: str) -> Shown | None:
     search = panel.searches.get(projects)
     try:
         found = search.job.result() if search else None
     except REFUSALS:
         return None
     pairs = zip(found.analysis.ranked, found.analysis.timelines, strict=True) if found else ()
-    return next(
-        (Trajectory(ranked, steps) for ranked, steps in pairs if ranked.session == name), None
-    )
+    return next((Shown(ranked, steps) for ranked, steps in pairs if ranked.session == name), None)
 
 
-def _read(name: str, scope: Scope, progress: Progress) -> Trajectory:
-    for session in read(scope, progress):
-        if session.id == name:
-            about, usage = describe(session, measure(session)), Usage.of(session.requests)
-            title = "" if session.title == session.first_prompt else one_line(session.title)
-            return Trajectory(about, timeline(session), usage, title)
+def _read(name: str, scope: Scope, progress: Progress) -> Shown:
+    if found := shown_sessions(gathering(scope, progress), [name]):
+        return found[name]
     raise Refusal(
         "No transcript of this session was found. The agent may have deleted it. "
         "If its trajectory was saved, `hardwon reflect show` still prints that."

@@ -12,9 +12,12 @@ from hardwon_transcripts.agents.claude_code.requests import drop_slight_doubts
 from hardwon_transcripts.calls import UNIQUE_ID_LENGTH
 from hardwon_transcripts.events import Event, ToolCall
 from hardwon_transcripts.families import families
-from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
+from hardwon_transcripts.files import File, Head, PeekAll, Skipped, seconds, walk
 from hardwon_transcripts.sessions import Request, Session
 from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
+
+# A fork made after a compaction has a new first line, so `families` cannot group it.
+HAS_STRAY_COPIES = True
 
 _CONVERSATION_LINES = ("user", "assistant", "attachment", "system")
 
@@ -43,9 +46,10 @@ def find(root: Path, skipped: list[Skipped]) -> Iterator[File]:
     return walk(root, wanted, skipped)
 
 
-def survey(files: Sequence[File], since: float, skipped: list[Skipped]) -> list[Head]:
-    heads = (_peek(file, skipped) for file in files if file.modified >= since)
-    return [head for head in heads if head]
+def survey(
+    files: Sequence[File], since: float, skipped: list[Skipped], peek_all: PeekAll
+) -> list[Head]:
+    return peek_all(_peek, [file for file in files if file.modified >= since], skipped)
 
 
 def read(
@@ -58,9 +62,7 @@ def read(
 ) -> Iterator[Session]:
     """The sessions, each without what an earlier one holds too."""
     counted: set[int] = set()
-    for family in families(
-        heads, lambda head: (head.session, head.thread, head.origin, _name(head))
-    ):
+    for family in families(heads):
         parts, trim = [], Trimmer(find_secrets)
         for head in family:
             parts += _read_file(head, skipped, events, trim)
@@ -84,6 +86,8 @@ def _peek(file: File, skipped: list[Skipped]) -> Head | None:
                 time=time or file.modified,
                 subagent=bool(line.is_sidechain),
                 origin=origin.session_id if isinstance(origin, Origin) else origin or "",
+                # A resumed session of version 1 starts with the old one's lines, under the old id.
+                alias="" if line.is_sidechain else _name_of(file.path),
             )
     skipped += problems
     return None
@@ -92,11 +96,6 @@ def _peek(file: File, skipped: list[Skipped]) -> Head | None:
 def _identity(line: LogLine) -> str:
     uuid = line.uuid or ""
     return uuid if len(uuid) >= UNIQUE_ID_LENGTH or not uuid else f"{uuid} {line.timestamp}"
-
-
-def _name(head: Head) -> str:
-    # A resumed session of version 1 starts with the old session's lines, under the old id.
-    return "" if head.subagent else _name_of(head.file.path)
 
 
 def _name_of(path: Path) -> str:
@@ -142,7 +141,6 @@ def _merge(parts: Iterable[_Part], counted: set[int]) -> Iterator[Session]:
         if (owner := owners.setdefault(name, part)) is not part:
             owner.events |= part.events
             owner.requests |= part.requests
-    # A fork made after a compaction has a new first line, so `families` cannot group it.
     for name, owner in owners.items():
         events = _new(owner.events, counted, type)
         requests = _new(owner.requests, counted, attrgetter("input", "cache_read"))

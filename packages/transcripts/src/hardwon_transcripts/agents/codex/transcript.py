@@ -16,7 +16,7 @@ from hardwon_transcripts.agents.codex.record import AGENT
 from hardwon_transcripts.agents.codex.thread import Thread
 from hardwon_transcripts.events import Event, Marker, ToolCall
 from hardwon_transcripts.families import families
-from hardwon_transcripts.files import File, Head, Skipped, seconds, walk
+from hardwon_transcripts.files import File, Head, PeekAll, Skipped, seconds, walk
 from hardwon_transcripts.sessions import Request, Session
 from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 
@@ -39,20 +39,23 @@ def find(root: Path, skipped: list[Skipped]) -> Iterator[File]:
         yield from walk(folder, wanted, skipped)
 
 
-def survey(files: Sequence[File], since: float, skipped: list[Skipped]) -> list[Head]:
+def survey(
+    files: Sequence[File], since: float, skipped: list[Skipped], peek_all: PeekAll
+) -> list[Head]:
     """A head for each file of a thread: after an edit or a hand-off, it goes on in a new one."""
-    recent = {_named(file)[0] for file in files if file.modified >= since}
-    parts: dict[tuple[str, float, str], Head] = {}
+    named = {id(file): _named(file) for file in files}
+    recent = {named[id(file)][0] for file in files if file.modified >= since}
     # Of a file's copies, the plain one is read, and of those the longest.
-    names = set()
-    for file in sorted(files, key=lambda file: (file.path.suffix == ".zst", -file.size)):
-        name, (thread, part) = file.path.name.removesuffix(".zst"), _named(file)
-        if name not in names and thread in recent and (head := _peek(file, skipped)):
-            parts.setdefault((head.thread, head.time, part), head)
-        names.add(name)
+    chosen: dict[str, File] = {}
+    for file in sorted(files, key=lambda file: (file.path.name.endswith(".zst"), -file.size)):
+        if named[id(file)][0] in recent:
+            chosen.setdefault(file.path.name.removesuffix(".zst"), file)
+    parts: dict[tuple[str, float, str], Head] = {}
+    for head in peek_all(_peek, list(chosen.values()), skipped):
+        parts.setdefault((head.thread, head.time, named[id(head.file)][1]), head)
     heads = sorted(parts.values(), key=_order)
     threads = {head.thread: head for head in reversed(heads)}
-    on_disk = {*threads, *(_named(file)[0] for file in files)}
+    on_disk = {*threads, *(thread for thread, _ in named.values())}
     return [head._replace(session=_owner(threads[head.thread], threads, on_disk)) for head in heads]
 
 
@@ -64,7 +67,7 @@ def read(
     events: bool,
     find_secrets: FindSecrets | None,
 ) -> Iterator[Session]:
-    for family in families(heads, lambda head: (head.thread, head.origin)):
+    for family in families(heads):
         files: dict[str, list[Head]] = {}
         for head in sorted(family, key=_order):
             files.setdefault(head.thread, []).append(head)

@@ -54,7 +54,7 @@ def list_threads(
             start = moment(created, 0.0)
             threads[key] = Thread(key, parent, origin, cwd, start, moment(first, start))
             if rows:
-                _, size, modified = files.get(key, (path, 0, 0.0))
+                _, size, modified, _ = files.get(key, File(path, 0, 0.0))
                 modified = max(modified, moment(changed, start))
                 files[key] = File(path, size + rows * ROW_BYTES, modified)
     return [(thread, files.get(key)) for key, thread in threads.items()]

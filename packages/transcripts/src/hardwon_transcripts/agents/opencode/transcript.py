@@ -17,7 +17,7 @@ from hardwon_transcripts.agents.opencode.messages import Conversation, Message, 
 from hardwon_transcripts.agents.opencode.record import AGENT
 from hardwon_transcripts.events import Marker, ToolCall
 from hardwon_transcripts.families import families
-from hardwon_transcripts.files import File, Head, Skipped, walk
+from hardwon_transcripts.files import File, Head, PeekAll, Skipped, walk
 from hardwon_transcripts.sessions import Request, Session
 from hardwon_transcripts.trimming import FindSecrets, Trim, Trimmer
 
@@ -50,7 +50,9 @@ def find(root: Path, skipped: list[Skipped]) -> Iterator[File]:
             skipped.append(_note(file.path, error))
 
 
-def survey(files: Sequence[File], since: float, skipped: list[Skipped]) -> list[Head]:
+def survey(
+    files: Sequence[File], since: float, skipped: list[Skipped], peek_all: PeekAll
+) -> list[Head]:
     """One head for each of OpenCode's own sessions, with that session's size and time."""
     found: list[tuple[Thread, File | None]] = []
     for file in files:
@@ -88,7 +90,7 @@ def read(
     """The sessions, each with its subagents and without what it copied from an earlier one."""
     with ExitStack() as stack:
         shelf = _Shelf(stack, skipped)
-        for members in families(heads, attrgetter("session", "thread", "origin")):
+        for members in families(heads):
             family, trim = _Family(), Trimmer(find_secrets) if events else None
             for head in members:
                 if conversation := shelf.read(head, trim):

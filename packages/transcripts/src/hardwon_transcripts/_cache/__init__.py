@@ -1,0 +1,1 @@
+"""Reading each transcript once, on every core. `gathering.py` is the way in."""
