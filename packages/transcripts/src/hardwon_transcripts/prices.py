@@ -1,5 +1,6 @@
 """What a request cost at list prices, from the table that ships inside genai-prices."""
 
+import math
 import re
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -57,18 +58,21 @@ class _Rates:
             (start, [_rate(column, start + 1) for column in columns])
             for start in sorted(starts, reverse=True)
         ]
+        self._lowest_step = min(starts - {-1}, default=math.inf)
 
     def cost(self, request: Request) -> float:
-        size = request.input + request.cache_write + request.cache_read
-        rates = next((rates for start, rates in self._tiers if size > start), self._tiers[-1][1])
+        sent, cached, reused = request.input, request.cache_write, request.cache_read
+        size, rates = sent + cached + reused, self._tiers[-1][1]
+        if size > self._lowest_step:
+            rates = next(rates for start, rates in self._tiers if size > start)
         fresh, output, write, write_1h, read, requests, searches = rates
-        for_an_hour = min(request.cache_write_1h, request.cache_write)
+        for_an_hour = request.cache_write_1h and min(request.cache_write_1h, cached)
         return (requests + request.searches * searches) / 1000 + self._scale * (
-            request.input * fresh
+            sent * fresh
             + request.output * output
-            + (request.cache_write - for_an_hour) * write
+            + (cached - for_an_hour) * write
             + for_an_hour * write_1h
-            + request.cache_read * read
+            + reused * read
         )
 
 

@@ -20,6 +20,7 @@ from hardwon_transcripts.agents.claude_code.lines import (
 from hardwon_transcripts.agents.claude_code.requests import RequestCounter
 from hardwon_transcripts.events import Blocker, Event, HookReport, Marker, Prompt, ToolCall
 from hardwon_transcripts.preambles import title
+from hardwon_transcripts.sessions import Request
 from hardwon_transcripts.trimming import Trim
 
 _NOT_TYPED = (
@@ -58,7 +59,7 @@ class Conversation:
         self._trim = trim
         self.events: dict[str, Event] = {}
         self.counter = RequestCounter()
-        self.requests = self.counter.requests
+        self.requests: dict[str, Request] = {}  # from the counter, once all lines are in
         self.prompt = ""  # the user's first own words
         self.command = ""  # a slash command before those
         self._side_model = ""

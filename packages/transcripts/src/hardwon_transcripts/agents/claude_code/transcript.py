@@ -124,7 +124,7 @@ def _read_file(head: Head, skipped: list[Skipped], events: bool, trim: Trim) -> 
         conversations[session].add(line, key, time)
     rank = (head.subagent or bool(head.origin), head.time, time)
     for conversation in conversations.values():
-        conversation.counter.close()
+        conversation.requests = conversation.counter.finish()
     # The lines of any earlier session were copied from it, and a title is the file's own.
     titles = {own: by_user or by_agent for own in list(conversations)[-1:] if not head.subagent}
     return [_Part(rank, *item, titles.get(item[0], "")) for item in conversations.items()]

@@ -142,7 +142,10 @@ def text_of(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, msgspec.Raw):
-        return text_of(parse_leniently(bytes(value).decode("utf-8", "replace")))
+        try:
+            return text_of(msgspec.json.decode(value))
+        except (ValueError, msgspec.MsgspecError, RecursionError):  # a full reading reports it
+            return ""
     if isinstance(value, dict):
         return text_of(value.get("text") or value.get("content") or value.get("message"))
     return "\n".join(filter(None, map(text_of, value))) if isinstance(value, list) else ""

@@ -12,6 +12,7 @@ from hardwon_transcripts.trimming import Trim
 
 _IMPORTED_TURN = "external-import-turn-"  # a copy of a turn in another agent's session
 _CHATTER = frozenset({"reasoning", "agent_reasoning", "agent_message"})  # a third of all lines
+_CALLS = {"function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output"}
 
 
 class Thread:
@@ -29,22 +30,24 @@ class Thread:
         counter, events, is_first = self.counter, self._events, head is self._first
         counter.next_file()
         may_replay = is_first and bool(head.origin)
+        passed_over = () if may_replay else _CHATTER if events else _CHATTER | _CALLS
         untitled = not (self.title or self._first.subagent)
         stamp: str | None = None
         time = head.time
         for line in lines:
             if not (payload := line.payload):
                 continue
-            kind, counts = line.type, payload.info
+            kind, what, counts = line.type, payload.type, payload.info
+            if what in passed_over:
+                continue
             if payload.turn_id or kind == "turn_context":
                 self.is_importing = (payload.turn_id or "").startswith(_IMPORTED_TURN)
-            is_count = counts is not None or kind in COUNT_LINES or payload.type in COUNT_PAYLOADS
-            is_prompt = untitled and (payload.role == "user" or payload.type == "user_message")
-            if not may_replay:
-                if not (is_count or is_prompt or (events and payload.type not in _CHATTER)):
-                    continue
-                if counts and counter.is_repeat(counts):
-                    continue
+            if counts and not may_replay and counter.is_repeat(counts):
+                continue
+            is_count = counts is not None or kind in COUNT_LINES or what in COUNT_PAYLOADS
+            is_prompt = untitled and (payload.role == "user" or what == "user_message")
+            if not (is_count or is_prompt or events or may_replay):
+                continue
             # A third of the lines have the time of the one before.
             if line.timestamp != stamp and (may_replay or kind != "turn_context"):
                 stamp, time = line.timestamp, seconds(line.timestamp, time)
