@@ -247,7 +247,7 @@ def test_a_count_that_is_too_small_for_the_reply_is_doubted(events):
         [(writing("ExitPlanMode", 10_000), 31)],
         [({"type": "thinking", "thinking": "", "signature": "x" * 10_000}, 50)],
         [({"type": "web_search_tool_result", "content": [{"text": "x" * 10_000}]}, 50)],
-        [(writing("Write", 400), 1), (TEXT, 50_000)],
+        [(writing("Write", 900), 1), (TEXT, 50_000)],
     ],
 )
 def test_a_count_that_can_be_right_or_hardly_matters_is_not_doubted(replies, events):

@@ -18,7 +18,7 @@ from hardwon_transcripts.sessions import Request
 
 # Replies whose count is whole have up to 6 characters a token, and nearly all under 4.
 _MOST_CHARS_A_TOKEN = 10
-_LEAST_CHARS = 200  # a shorter reply tells too little
+_LEAST_CHARS = 500  # shorter replies are many, and hide too little to be worth decoding
 _USUAL_CHARS_A_TOKEN = 4
 _NOTABLE_SHARE = 0.05  # of a session's output
 _FILLED_IN = "ExitPlanMode"  # Claude Code adds the plan's file to this call's input

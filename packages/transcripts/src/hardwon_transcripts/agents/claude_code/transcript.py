@@ -108,21 +108,27 @@ def _read_file(head: Head, skipped: list[Skipped], events: bool, trim: Trim) -> 
     conversations: dict[str, Conversation] = {}
     seen = set()
     by_user = by_agent = ""
-    time = head.time
+    stamp, time = "", head.time
     for number, line in enumerate(read_lines(head.file.path, skipped, full=events)):
-        if line.type not in _CONVERSATION_LINES:
+        if (kind := line.type) not in _CONVERSATION_LINES:
             by_user, by_agent = line.custom_title or by_user, line.ai_title or by_agent
             continue
         key = line.uuid or f"{head.session}/{head.file.path.name}:{number}"
-        if key in seen and line.type != "assistant":
+        if key in seen and kind != "assistant":
             continue
         seen.add(key)
-        time = seconds(line.timestamp, time)
+        stamp = line.timestamp or stamp
         session = line.session_id or head.session
-        if session not in conversations:
-            conversations[session] = Conversation(line.cwd or head.cwd, trim)
-        conversations[session].add(line, key, time)
-    rank = (head.subagent or bool(head.origin), head.time, time)
+        conversation = conversations.get(session)
+        is_plain = kind == "user" and not events  # only its place matters, unless it is the title
+        if is_plain and conversation and (conversation.prompt or line.is_sidechain):
+            conversation.counter.turn += 1
+            continue
+        time = seconds(stamp, time)
+        if not conversation:
+            conversation = conversations[session] = Conversation(line.cwd or head.cwd, trim)
+        conversation.add(line, key, time)
+    rank = (head.subagent or bool(head.origin), head.time, seconds(stamp, time))
     for conversation in conversations.values():
         conversation.requests = conversation.counter.finish()
     # The lines of any earlier session were copied from it, and a title is the file's own.
