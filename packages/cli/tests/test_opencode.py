@@ -1,10 +1,12 @@
 """The commands find OpenCode's sessions where it keeps them, and the doctor knows its plugin."""
 
+import json
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from command_line import hardwon, hardwon_json
+from command_line import HARDWON, hardwon, hardwon_json
 from hardwon_testkit.opencode import Database, prompt, reply, shell, tool
 from hardwon_testkit.repositories import commit, new_repository
 
@@ -54,6 +56,32 @@ def test_reflect_usage_and_backfill_read_the_database(db):
 def test_doctor_finds_the_database(db):
     checks = hardwon_json("doctor", status=1)["checks"]
     assert [check["ok"] for check in checks if check["subject"] == "Transcripts"] == [True]
+
+
+def test_a_session_that_goes_on_is_read_again(db):
+    def tokens():
+        return hardwon_json("usage", *ALL_TIME)["totals"]["tokens"]
+
+    assert tokens() == 990
+    table = "message" if db.version == 1 else "session_message"
+    db.run(f"""
+        UPDATE {table} SET data = json_set(data, '$.tokens.output', 20),
+            time_updated = time_updated + 9000 WHERE rowid = 2
+    """)
+    assert tokens() == 1000
+
+
+def test_the_server_logs_no_error_if_opencode_ends_while_it_starts(project, home):
+    client = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    client["clientInfo"] = {"name": "opencode", "version": "2"}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([HARDWON, "mcp"], **pipes) as server:
+        server.stdout.close()
+        server.stdin.write(json.dumps(request).encode() + b"\n")
+        server.stdin.close()
+        assert server.stderr.read() == b""
+    assert not (home / ".hardwon/logs/errors.log").exists()
 
 
 def test_a_damaged_database_is_named(db):

@@ -19,4 +19,9 @@ def mcp(
     """
     from hardwon_cli.mcp.server import build
 
-    build(str(project.absolute())).run()
+    try:
+        build(str(project.absolute())).run()
+    except ExceptionGroup as errors:
+        if errors.subgroup(ConnectionError):  # the agent ended before the answer came
+            raise BrokenPipeError from None
+        raise
