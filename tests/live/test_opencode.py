@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from command_line import HARDWON
-from hardwon_testkit.repositories import git
 from hardwon_transcripts.reader import Reading, default_sources
 from rig.agents import OpenCode, OpenCode2, call, write
 from rig.model import INPUT_TOKENS, OUTPUT_TOKENS
@@ -211,8 +210,7 @@ def test_an_old_plugin_still_records_and_doctor_knows_that_version_2_skips_it(ma
     shutil.copy(OLD_PLUGIN, machine.project / ".opencode/plugins/hardwon.js")
 
     fix_the_bug(old)
-    git(machine.project, "restore", ".")
-    fix_the_bug(new)
+    new.play(SIMILAR_PROMPT, new.shell("echo unseen"))
 
     assert recorded_calls(machine) == FIX_CALLS
     assert "OpenCode 2 does not load" in machine.hardwon("doctor", status=1)

@@ -242,6 +242,17 @@ def test_version_2_counts_titles_and_compactions(tmp_path):
     assert b.tokens == 110
 
 
+def test_columns_and_tables_that_came_later_may_be_missing(tmp_path):
+    db = Database(tmp_path / "opencode.db", 2)
+    db.add("ses_a", turn(0, "a"))
+    db.run("""
+        DROP TABLE session_part;
+        ALTER TABLE session_v2 DROP fork_session_id;
+        ALTER TABLE session_v2 DROP tokens_input;
+    """)
+    assert summary(read(db.path)) == {"ses_a": (["a"], 110)}
+
+
 def test_version_2_may_keep_parts_in_their_own_table(tmp_path):
     db = Database(tmp_path / "opencode.db", 2)
     db.add("ses_a", turn(0, "a"))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hardwon_transcripts._payloads import text
+from hardwon_transcripts._payloads import Payload, text
 from hardwon_transcripts.agents.opencode.connection import Unreadable
 from hardwon_transcripts.agents.opencode.messages import Conversation, Thread, moment, tokens
 from hardwon_transcripts.files import File
@@ -23,11 +23,10 @@ class _Schema(NamedTuple):
     sessions: str
     messages: str
     parts: str
-    forked_from: str  # a column, or an empty text
 
 
-_OLD = _Schema("session", "message", "part", "''")
-_NEW = _Schema("session_v2", "session_message", "session_part", "fork_session_id")
+_OLD = _Schema("session", "message", "part")
+_NEW = _Schema("session_v2", "session_message", "session_part")
 # The order of each table's index on its session, from the newest row back.
 _NEWEST_FIRST = {
     "message": "time_created DESC",
@@ -48,7 +47,7 @@ def list_threads(
     threads: dict[str, Thread] = {}
     files: dict[str, File] = {}
     for schema in schemas:
-        query = _survey_query(schema, tables)
+        query = _survey_query(schema, tables, _columns(db, schema.sessions))
         for *names, created, first, rows, changed in db.execute(query, {"since": since * 1000}):
             key, parent, origin, cwd = (str(name or "") for name in names)
             start = moment(created, 0.0)
@@ -72,9 +71,11 @@ def fill(db: sqlite3.Connection, thread: str, conversation: Conversation) -> Con
         wanted = conversation.wants_parts or table not in (_OLD.parts, _NEW.parts)
         return db.execute(query, [thread]) if wanted and table in tables else iter(())
 
-    for table in filter(tables.__contains__, (_OLD.sessions, _NEW.sessions)):
-        for (title,) in db.execute(f"SELECT title FROM {table} WHERE id = ?", [thread]):
-            conversation.title = str(title or "")
+    before, about = (
+        _session(db, schema.sessions, thread) if schema.sessions in tables else {}
+        for schema in (_OLD, _NEW)
+    )
+    conversation.title = text(about or before, "title")
     for key, _, data in rows(_OLD.messages, "id, ''", "time_created, id"):
         fields = conversation.decode(data)
         conversation.add_message(key, text(fields, "role"), fields)
@@ -89,22 +90,27 @@ def fill(db: sqlite3.Connection, thread: str, conversation: Conversation) -> Con
     for key, _, data in rows(_NEW.parts, "message_id, ''", "message_id, ordinal"):
         if key not in old:
             conversation.add_part(key, conversation.decode(data))
-    totals = db.execute(
-        "SELECT tokens_input, tokens_output + tokens_reasoning, tokens_cache_write,"
-        " tokens_cache_read FROM session_v2 WHERE id = ?",
-        [thread],
-    )
-    for fresh, output, written, read in totals:
-        cache = {"write": written, "read": read}
-        conversation.totals = tokens({"input": fresh, "output": output, "cache": cache})
+    totals = {name.removeprefix("tokens_"): value for name, value in about.items()}
+    cache = {name: totals.get(f"cache_{name}") for name in ("write", "read")}
+    conversation.totals = tokens(totals | {"cache": cache})
     return conversation
+
+
+def _session(db: sqlite3.Connection, table: str, thread: str) -> Payload:
+    """Its row, by whichever columns this version has."""
+    row = db.execute(f"SELECT * FROM {table} WHERE id = ?", [thread]).fetchone()
+    return dict(zip(_columns(db, table), row or (), strict=False))
+
+
+def _columns(db: sqlite3.Connection, table: str) -> list[str]:
+    return [name for name, *_ in db.execute(f"SELECT * FROM {table} LIMIT 0").description]
 
 
 def _tables(db: sqlite3.Connection) -> set[str]:
     return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
-def _survey_query(schema: _Schema, tables: set[str]) -> str:
+def _survey_query(schema: _Schema, tables: set[str], columns: list[str]) -> str:
     """The counts come from the indexes. A session from before the period costs a row per table."""
     present = [table for table in (schema.messages, schema.parts) if table in tables]
 
@@ -117,8 +123,9 @@ def _survey_query(schema: _Schema, tables: set[str]) -> str:
         return f"max(s.time_updated, {', '.join(looks)})"
 
     counts = " + ".join(f"(SELECT count(*) FROM {t} WHERE session_id = s.id)" for t in present)
+    forked_from = "fork_session_id" if "fork_session_id" in columns else "NULL"
     return (
-        f"SELECT id, parent_id, {schema.forked_from}, directory, time_created,"
+        f"SELECT id, parent_id, {forked_from}, directory, time_created,"
         f" (SELECT min(time_created) FROM {schema.messages} WHERE session_id = s.id),"
         f" CASE WHEN {last_change(1)} >= :since THEN {counts} END,"
         f" CASE WHEN {last_change(1)} >= :since THEN {last_change(NEWEST_ROWS)} END"
