@@ -261,3 +261,25 @@ def test_the_files_of_a_unified_diff():
 def test_programs_leave_out_launchers_and_filters():
     command = "cd a && git pull && uv run .venv/bin/pytest | tail -5; echo done; git status"
     assert programs(command) == ("git", "pytest")
+
+
+@pytest.mark.parametrize(
+    ("command", "category", "paths"),
+    [
+        (r"cd C:\w\app\; pytest", "test", ()),
+        (r'cd "C:\w\my app\"; pytest', "test", ()),
+        (r"cd C:\; pytest", "test", ()),
+        (r"cd ..\; npm run build", "build", ()),
+        (r"cd src\; go test .\...", "test", ()),
+        (r"Push-Location src\app\; go test ./...; Pop-Location", "test", ()),
+        ("cd D:\\app\\\npytest", "test", ()),
+        ("$out = go test ./... 2>&1", "test", ()),
+        (r"$env:BIN = 'C:\x.exe'; Set-Location src; cat a.go", "read", ("src/a.go",)),
+        (r"Remove-Item Env:\BIN -ErrorAction SilentlyContinue; node x.mjs", "run", ()),
+        (r"cat C:\w\[id]\-x.txt", "read", (r"C:\w\[id]\-x.txt",)),
+        (r"cat C:\\w\\a.txt my\ file.txt", "read", (r"C:\w\a.txt", "my file.txt")),
+        (r'echo "C:\w \"a\" b"; pytest', "test", ()),
+    ],
+)
+def test_windows_paths_and_powershell(command, category, paths):
+    assert (categorize(command), touched_paths(command)) == (category, paths)

@@ -307,7 +307,9 @@ class _Parser(Scanner):
     def _end_step(self, operator: str) -> None:
         step = self.step
         self._keywords()
-        if step.words and "=" in step.words[0]:
+        if step.words[1:2] == ["="] and step.words[0].startswith("$"):
+            _take_powershell_assignment(step)
+        elif step.words and "=" in step.words[0]:
             _take_assignments(step)
         members = self.closed
         if members and not step.argv:
@@ -331,7 +333,15 @@ class _Parser(Scanner):
 def _take_assignments(step: Step) -> None:
     for word, value in zip(step.words, step.argv, strict=True):
         name, equals, _ = word.partition("=")
-        if not equals or not name.removeprefix("$env:").isidentifier():
+        if not equals or not name.removeprefix("$env:").removeprefix("$").isidentifier():
             break
         step.env.append(value)
     del step.argv[: len(step.env)], step.words[: len(step.env)]
+
+
+def _take_powershell_assignment(step: Step) -> None:
+    """`$name = "text"` only assigns. `$name = go test` runs a command, and keeps its output."""
+    step.captured = step.hidden = "".join(step.words[2:3])[:1].isalpha()
+    taken = 2 if step.captured else len(step.words)
+    step.env.append(f"{step.argv[0]}={' '.join(step.argv[2:taken])}")
+    del step.argv[:taken], step.words[:taken]

@@ -14,9 +14,10 @@ _REMEMBERED_COMMANDS = 64
 _MAX_NESTED_SHELLS = 4
 _MAX_PATH_CHARS = 1024  # stops a long chain of `cd` from taking quadratic time
 
+_MOVES = ("cd", "pushd", "set-location", "push-location")
 # These only prepare a command, as `cd` does, so they never decide its category.
 _INCIDENTAL = frozenset(
-    {"", "cd", "pushd", "popd", "set-location", "echo", "printf", "write-output", "write-host",
+    {"", *_MOVES, "popd", "pop-location", "echo", "printf", "write-output", "write-host",
      "true", ":", "export", "set", "unset", "source", ".", "sleep", "wait", "exit", "pwd", "read",
      "trap", "clear", "disown", "local", "shopt", "date", "test", "[", "[["}
 )  # fmt: skip
@@ -66,7 +67,7 @@ def actions(command: str) -> tuple[ShellAction, ...]:
             source = action.category
         if step.redirects or action.edited:
             _note_writes(action, source, folder)
-        if action.program in ("cd", "pushd"):
+        if action.program.lower() in _MOVES:
             folders[step.subshells] = _join(folder, "".join(action.arguments[-1:]) or "~")
         if action.read:
             action.read = _files(folder, action.read)
@@ -105,7 +106,10 @@ def _classify(action: ShellAction, argv: list[str]) -> None:
     # The shell's `test` has operands; the task that `hatch run test` names needs none.
     if name in _INCIDENTAL and not (name == "test" and step.argv[0] != name):
         return
-    category, files = file_use(name, action.arguments, step) or (None, [])
+    words = action.arguments
+    if "-ErrorAction" in words:  # any PowerShell command takes it, and its value is no file
+        words = words[: (at := words.index("-ErrorAction"))] + words[at + 2 :]
+    category, files = file_use(name, words, step) or (None, [])
     filters = step.piped and step.argv[0] != "xargs"
     if category == "edit":
         action.category, action.edited = category, files
@@ -128,7 +132,8 @@ def _note_writes(action: ShellAction, source: Category, folder: str) -> None:
         printed = []
     elif source not in ("other", "read", "edit"):
         printed = [file for file in printed if "." in file and not file.endswith(_RECORDS)]
-    kept = [file for file in changed + printed if not is_throwaway(_join(folder, file))]
+    files = (file for file in changed + printed if file[:4].lower() != "env:")  # in PowerShell
+    kept = [file for file in files if not is_throwaway(_join(folder, file))]
     if kept:
         action.category = "edit"
     elif changed:

@@ -7,6 +7,9 @@ _SPECIAL = re.compile(f"[{_SPECIAL_CHARS}]")
 _SPECIAL_IN_QUOTES = r'["\\`]|\$\('
 _SIMPLE_WORD = rf"""[^\s{_SPECIAL_CHARS}]+|'[^']*'|"[^"\\`$]*\""""
 _SIMPLE_WORDS = rf"(?:(?:{_SIMPLE_WORD})(?: +|\Z))+"
+# How a Windows path begins, up to a backslash: `C:`, `..`, `src\app`. It may be an option's value.
+_WINDOWS_PATH = r"(?:[-$\w:]+=)?(?:[A-Za-z]:(?:\\|\Z)|\.\.?(?:\\\w|\Z)|[\w.-]+\\\w\w)"
+_PATH_START_CHARS = 100
 _WORD_ENDS = frozenset(" \t\r\n;&|<>)")
 
 
@@ -64,7 +67,7 @@ class Scanner:
             elif char == '"':
                 parts.append(self._double_quoted())
             elif char == "\\":
-                parts.append(self._escape(inside_word=self.position > start))
+                parts.append(self._escape(start))
             elif char in "$`(":
                 parts.append(self.expansion())
             else:
@@ -74,19 +77,32 @@ class Scanner:
                 self.position += len(parts[-1])
         return "".join(parts)
 
-    def _escape(self, *, inside_word: bool) -> str:
-        rest = self.text[self.position + 1 : self.position + 3]
+    def _escape(self, word_start: int) -> str:
+        text, at = self.text, self.position
+        rest = text[at + 1 : at + 3]
+        # Nobody escapes a letter, so this is a Windows path.
+        separator = at > word_start and (rest[:1].isalnum() or rest[:1] in ("_", "."))
+        if not separator and at > word_start and self._is_in_windows_path(word_start, at):
+            self.position += 1
+            return "\\"
         self.position += 3 if rest == "\r\n" else 2
         if rest.startswith(("\n", "\r\n")):
             return ""
-        # Nobody escapes a letter, so this is a Windows path.
-        separator = inside_word and (rest[:1].isalnum() or rest[:1] in ("_", "."))
         return "\\" + rest[:1] if separator else rest[:1]
+
+    def _is_in_windows_path(self, start: int, backslash: int) -> bool:
+        """Whether a backslash separates or ends a path's folders, as in `cd C:\\app\\; pytest`."""
+        text = self.text
+        if text[backslash + 1 : backslash + 2] in ("\\", "|", "*"):  # doubled for sh, or a pattern
+            return False
+        head = text[start : min(backslash, start + _PATH_START_CHARS)]
+        after_cd = text.endswith("cd ", 0, start) and text.startswith(";", backslash + 1)
+        return after_cd or bool(re.match(_WINDOWS_PATH, head))
 
     def _double_quoted(self) -> str:
         text, parts = self.text, []
-        start = self.position + 1
-        end = self.find('"', start)
+        start = opened = self.position + 1
+        end = first_quote = self.find('"', start)
         run = text[start:end]
         if "\\" not in run and "$(" not in run and "`" not in run:
             self.position = end + 1
@@ -96,6 +112,11 @@ class Scanner:
             parts.append(text[start:end])
             if text[end] == "\\":
                 escaped = text[end + 1 : end + 2]
+                ends_word = escaped == '"' and text[end + 2 : end + 3] in {"", *_WORD_ENDS}
+                if ends_word and end + 1 == first_quote and self._is_in_windows_path(opened, end):
+                    parts.append("\\")
+                    start = end = end + 1
+                    break
                 parts.append(escaped if escaped in '"\\$`' else f"\\{escaped}")
                 start = end + 2
             else:
