@@ -23,6 +23,7 @@ CLEARED = (
     "GIT_",
     "FORCE_COLOR",
 )
+AGENT_PROGRAMS = ("claude", "codex", "copilot", "cursor", "opencode")
 GIT_IDENTITY = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_AUTHOR_NAME": "Dev",
@@ -44,12 +45,23 @@ def isolate(patch, home):
         patch.setenv(name, value)
 
 
+def stand_ins(folder):
+    """Programs that do nothing, to hide the real agents: `install` asks those for their version."""
+    folder.mkdir()
+    for name in AGENT_PROGRAMS:
+        (folder / f"{name}.cmd").touch()
+        (folder / name).write_text("#!/bin/sh\n", encoding="utf-8")
+        (folder / name).chmod(0o755)
+    return folder
+
+
 @pytest.fixture(scope="session", autouse=True)
 def homes(tmp_path_factory):
     """The folder of all homes. Fixtures that outlive one test get a home too."""
     folder = tmp_path_factory.mktemp("homes").resolve()
     with pytest.MonkeyPatch.context() as patch:
         isolate(patch, Path(tempfile.mkdtemp(dir=folder)))
+        patch.setenv("PATH", str(stand_ins(folder / "bin")), prepend=os.pathsep)
         yield folder
 
 

@@ -80,15 +80,17 @@ def test_a_session_in_a_subfolder_of_a_worktree_is_captured(kind, machine):
 
 
 @pytest.mark.parametrize(
-    ("kind", "remains"),
-    [(ClaudeCode, ""), (Codex, ""), (OpenCode, ""), (OpenCode, "echo 'No module named'; exit 1")],
+    "remains",
+    ["", "#!/gone/python", "#!/usr/bin/env python3\nimport gone", "#!/bin/sh\nexit 2"],
+    ids=["removed", "no interpreter", "traceback", "exit code 2"],
 )
+@each_program
 def test_a_removed_or_broken_hardwon_never_stops_the_agent(kind, remains, machine):
     agent = kind(machine)
     agent.install()
     machine.program.unlink()
     if remains:
-        write(machine.program, f"#!/bin/sh\n{remains}\n")
+        write(machine.program, f"{remains}\n")
         machine.program.chmod(0o755)
 
     requests = fix_the_bug(agent)
@@ -124,8 +126,8 @@ def test_doctor_reads_codexs_trust_as_codex_does(machine):
     table["hooks"]["PreToolUse"][0]["matcher"] = ".*"
     table["hooks"]["Stop"].insert(0, {"hooks": [{"type": "command", "command": "true"}]})
     write(path, table)
-    skipped = {hook["command"] for hook in agent.hooks() if hook["trustStatus"] != "trusted"}
-    assert skipped == {"hardwon hook codex PreToolUse", "hardwon hook codex Stop", "true"}
+    skipped = [hook["eventName"] for hook in agent.hooks() if hook["trustStatus"] != "trusted"]
+    assert skipped == ["preToolUse", "stop", "stop"]
     [hooks] = problems(machine)
     assert "(PreToolUse, Stop)" in hooks
 

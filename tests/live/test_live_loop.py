@@ -70,7 +70,9 @@ def test_an_alert_reaches_the_model_when_the_tool_itself_fails(kind, machine):
     requests = agent.play(FIX_PROMPT, agent.read(INVOICE), *edits, agent.shell("echo on"))
 
     assert recorded_calls(machine)[1:4] == [("edit", "failed")] * 3
-    assert [request.count("[hardwon]") for request in requests] == [0, 0, 0, 0, 1, 1]
+    # Claude Code runs no hook for an edit that it rejects, so the next call's hook finds those.
+    heard = [0, 0, 0, 0, int(kind is not ClaudeCode), 1]
+    assert [request.count("[hardwon]") for request in requests] == heard
 
 
 def test_a_report_lands_on_the_callers_task_while_another_is_open(agent, machine):

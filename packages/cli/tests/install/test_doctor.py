@@ -8,20 +8,11 @@ from pathlib import Path
 import pytest
 
 from command_line import hardwon, hardwon_json
-from hardwon_cli.doctor import checks
-from hardwon_cli.doctor.findings import Checkup
 from hardwon_cli.doctor.trial import try_hooks
 from hardwon_cli.live.storage import open_graph
-from hardwon_cli.projects import approve, graph_path, locate, revoke
+from hardwon_cli.projects import approve, graph_path, revoke
 
 CLAUDE_HOOKS = ".claude/settings.local.json"
-
-
-@pytest.fixture
-def problems(project, monkeypatch):
-    """The problems found, by subject and text. The trial, which is slow, has tests of its own."""
-    monkeypatch.setattr(checks, "try_hooks", lambda program: Checkup("Hook", "Not tried."))
-    return lambda: [finding for finding in checks.examine(locate(os.getcwd())) if not finding.ok]
 
 
 def put(path, text):
@@ -80,7 +71,7 @@ def test_a_lost_file_is_found_and_the_fix_works(agent, which, install, problems)
     ("edit", "cause"),
     [
         (lambda text: text.replace('"Stop"', '"Stopp"'), "incomplete or out of date"),
-        (lambda text: text.replace('"hardwon', '"/gone/hardwon'), "incomplete or out of date"),
+        (lambda text: text.replace("hardwon h", "/gone/hardwon h"), "incomplete or out of date"),
         (lambda text: text[:-5], "is not valid JSON"),
         (lambda text: "// mine\n" + text, "It ignores"),
         (lambda text: '{"disableAllHooks": true,' + text[1:], "switched off"),
@@ -98,7 +89,7 @@ def test_hooks_that_will_not_run_are_found(edit, cause, project, install, write,
 @pytest.mark.parametrize(("matcher", "found"), [("Edit", 1), ("*", 0), ("", 0)])
 @pytest.mark.parametrize(
     ("agent", "name", "event"),
-    [("claude-code", CLAUDE_HOOKS, "PostToolUse"), ("cursor", ".cursor/hooks.json", "postToolUse")],
+    [("claude-code", CLAUDE_HOOKS, "PreCompact"), ("cursor", ".cursor/hooks.json", "postToolUse")],
 )
 def test_a_hook_that_a_matcher_narrows_is_found(
     agent, name, event, matcher, found, project, install, write, problems
@@ -123,7 +114,7 @@ def test_a_teammates_server_entry_without_our_own_hooks_is_a_problem(install, wr
     install("cursor")
     write(".mcp.json", '{"mcpServers": {"hardwon": {"command": "hardwon", "args": ["mcp"]}}}')
 
-    assert [problem.fix for problem in problems()] == ["hardwon install claude-code"]
+    assert {problem.fix for problem in problems()} == {"hardwon install claude-code"}
 
 
 def test_the_plugin_counts_as_an_install(project, home, problems, monkeypatch):
@@ -145,7 +136,7 @@ def test_codex_needs_the_folder_trusted_and_then_each_hook(
     assert ["/hooks" in problem.fix for problem in problems()] == [False, True]
 
     # As Codex 0.177.3 saved it for this hook.
-    saved = "sha256:c162434ec17c85e685339cffb2e8d6ba8a0303632269781f2d04e9fec6374397"
+    saved = "sha256:4f68bbde6f59ed39b9b286d7685426434f250402e38f7d57c3136116235195ed"
     key = json.dumps(f"{project / '.codex/hooks.json'}:stop:0:0")
     trust = f"[projects.{json.dumps(str(project))}]\ntrust_level = 'trusted'\n"
     trust += f"[hooks.state.{key}]\ntrusted_hash = '{saved}'\n"

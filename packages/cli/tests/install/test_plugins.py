@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from hardwon_cli import __version__
+from hardwon_testkit.repositories import commit
 
 REPOSITORY = Path(__file__).resolve().parents[4]
 LAYOUTS = {
@@ -21,7 +22,8 @@ def load(path):
 
 
 @pytest.mark.parametrize("agent", LAYOUTS)
-def test_the_marketplace_leads_to_the_installers_hooks_server_and_skill(agent, install):
+def test_the_marketplace_leads_to_the_installers_hooks_server_and_skill(agent, project, install):
+    commit(project, "Settings for any system", {".claude/settings.local.json": ""})
     marketplace, manifest_name = LAYOUTS[agent]
     [listed] = load(REPOSITORY / marketplace)["plugins"]
     plugin = REPOSITORY / (listed["source"]["path"] if agent == "codex" else listed["source"])

@@ -1,6 +1,6 @@
 """Tool calls."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import filterfalse
 from typing import Any
 
@@ -71,6 +71,45 @@ def calls_of(graph: Graph, execution: int, last: int = -1) -> list[Call]:
     """An execution's calls, or only the `last` few, in the order in which they began."""
     query = f"{_CALLS} WHERE execution = ? ORDER BY id DESC LIMIT ?"
     return [_call(row) for row in graph.db.execute(query, (execution, last))][::-1]
+
+
+def call_statuses(graph: Graph, execution: int) -> dict[int, str]:
+    """The status of each of an execution's calls, in their order, by its short key."""
+    query = "SELECT key, status FROM calls WHERE execution = ? ORDER BY id"
+    return dict(graph.db.execute(query, (execution,)))
+
+
+def put_in_order(graph: Graph, execution: int, keys: Sequence[int]) -> None:
+    """Move each call with one of these short keys ahead of those whose keys follow it.
+
+    Calls are ordered by their ids, so those that move exchange theirs.
+    """
+    query = "SELECT key, id FROM calls WHERE execution = ? ORDER BY id"
+    rows = graph.db.execute(query, (execution,)).fetchall()
+    ids = dict(rows)
+    wanted = [ids[key] for key in keys if key in ids]
+    places, taken, order = {call: place for place, call in enumerate(wanted)}, 0, []
+    for _, call in rows:
+        if call not in places:
+            order.append(call)
+        elif places[call] >= taken:
+            order += wanted[taken : places[call] + 1]
+            taken = places[call] + 1
+    moves = {old: new for old, (_, new) in zip(order, rows, strict=True) if old != new}
+    # By way of negative ids, as no two calls may share one even for a moment.
+    graph.db.executemany("UPDATE calls SET id = ? WHERE id = ?", [(-moves[n], n) for n in moves])
+    graph.db.execute("UPDATE calls SET id = -id WHERE id < 0")
+    query = "SELECT reported_after FROM executions WHERE id = ?"
+    (last,) = graph.db.execute(query, (execution,)).fetchone()
+    query = "UPDATE executions SET reported_after = ?, settled = 0 WHERE id = ?"
+    graph.db.execute(query, (moves.get(last, last), execution))
+
+
+def execution_at(graph: Graph, session: int, time: float) -> int | None:
+    """The id of the session's execution that a call of that time belongs to."""
+    query = "SELECT max(id) FROM executions WHERE session = ? AND started <= ?"
+    found: int | None = graph.db.execute(query, (session, time)).fetchone()[0]
+    return found
 
 
 def running_calls(graph: Graph) -> list[tuple[int, Call]]:

@@ -16,14 +16,28 @@ _MAX_FOLDER_CHARS = 4096  # Linux allows no more, and a longer path takes long t
 
 TYPE_CHECKING = False  # finding the folder and replying load neither `typing` nor the events
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Protocol
 
-    from hardwon_transcripts.events import Event, HookEvent
+    from hardwon_transcripts.events import Event, HookEvent, ToolCall
+
+    class CallLog(Protocol):
+        """An agent's own record of its latest calls."""
+
+        def ids(self) -> Iterator[str]:
+            """The latest first. Nothing is read before this."""
+
+        def began(self, call_id: str) -> float:
+            """0 if that is not recorded."""
+
+        def call(self, call_id: str) -> ToolCall:
+            """With its result and the time of that, if it has one yet."""
 
     class _Adapter(Protocol):
         """What `agents.<agent>.hooks` offers.
 
         It may also have `roots(payload)`, and for guards `DENIES_AT`, `NAMES_FOLDER` and `denial`.
+        Where hooks leave gaps, it has `call_log(name, payload)` or `last_prompt(payload)`.
         """
 
         TAKE_CONTEXT: tuple[str, ...]
@@ -56,6 +70,32 @@ def read_hook(agent: str, event_name: str, payload: object) -> "list[HookEvent]"
         for event in events
         if not subagent or isinstance(event, ToolCall)
     ]
+
+
+def hook_sender(agent: str, payload: object) -> tuple[str, str, bool]:
+    """The agent that really sent a payload, its session, and whether a subagent sent it."""
+    fields = mapping(payload)
+    adapter = _adapter(agent, fields)
+    return agents.sender(agent, fields), *(adapter.session(fields) if adapter else ("", False))
+
+
+def call_log(agent: str, event_name: str, payload: object) -> "CallLog | None":
+    """Where to find the calls that no hook has reported, if this event is a time to look."""
+    fields = mapping(payload)
+    adapter = _adapter(agent, fields)
+    find = getattr(adapter, "call_log", None)
+    return find(adapter.event_name(fields, event_name), fields) if adapter and find else None
+
+
+def omits_prompts(agent: str, payload: object) -> bool:
+    """Whether the agent can work on a prompt without sending an event for it."""
+    return hasattr(_adapter(agent, mapping(payload)), "last_prompt")
+
+
+def last_prompt(agent: str, payload: object) -> str:
+    """For an agent that `omits_prompts`, the latest in its transcript. Otherwise ""."""
+    find = getattr(_adapter(agent, mapping(payload)), "last_prompt", None)
+    return find(mapping(payload)) if find else ""
 
 
 def hook_folder(agent: str, payload: object) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from hardwon_cli.doctor.findings import Checkup
 from hardwon_cli.install.agents import INSTALLERS
-from hardwon_cli.install.installer import Installer, Obstacle, Site
+from hardwon_cli.install.installer import Installer, Obstacle, Site, served_twice
 from hardwon_cli.install.parts import Part, decode, mentions_us
+from hardwon_cli.install.plans import parts_at
 from hardwon_reflect.changes import read_file, shown
 from hardwon_reflect.errors import ReflectError
 
@@ -22,19 +23,20 @@ def check_agents(site: Site, *, captured: bool) -> list[Checkup]:
 
 
 def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
-    parts = [part for part in installer.parts(site) if not part.optional]
+    parts = parts_at(installer, site)
     present = [part for part in parts if _is_present(part)]
+    places = [shown(part.path, site.tree) for part in present if not part.optional]
     plugin = installer.has_plugin(site)
-    if not present and not plugin:
+    if not places and not plugin:
         return []
     # The plugin supplies every part, so only the files that are present are checked.
     expected = present if plugin else parts
     problems = [problem for part in expected for problem in _check_part(part, installer, site)]
-    problems += installer.obstacles(site)
-    places = [shown(part.path, site.tree) for part in present] + ["the plugin"] * plugin
-    return [Checkup(installer.agent.title, *problem) for problem in problems] or [
-        Checkup(installer.agent.title, f"Set up in {', '.join(places)}.")
-    ]
+    problems += [*installer.version_obstacles(), *installer.obstacles(site)]
+    title, places = installer.agent.title, places + ["the plugin"] * plugin
+    findings = [Checkup(title, *problem) for problem in problems]
+    findings = findings or [Checkup(title, f"Set up in {', '.join(places)}.")]
+    return findings + [Checkup(title, limit) for limit in installer.limits(site)]
 
 
 def _is_present(part: Part) -> bool:
@@ -59,9 +61,12 @@ def _check_part(part: Part, installer: Installer, site: Site) -> Iterator[Obstac
         return
     if flaw := part.flaw(content):
         yield Obstacle(f"It ignores {name}.", f"Remove the {flaw} from that file.")
-    if not complete:
+    if not complete and part.optional:
+        yield Obstacle(f"The skill is {'out of date' if text else 'missing'}: {name}.", reinstall)
+    elif not complete:
         state = "incomplete or out of date" if part.is_in(text) else "missing"
         yield Obstacle(f"hardwon's part of {name} is {state}.", reinstall)
+    yield from served_twice(part, site)
     if events := ", ".join(part.narrowed(text)):
         cause = f"In {name}, a matcher hides some of these events from hardwon: {events}."
         yield Obstacle(cause, "Move hardwon's hook to an entry that has no matcher.")

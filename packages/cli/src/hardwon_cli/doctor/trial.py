@@ -8,7 +8,7 @@ import time
 
 from hardwon_cli.doctor.findings import Checkup
 from hardwon_cli.install.agents import INSTALLERS
-from hardwon_cli.install.parts import HOOK_SECONDS
+from hardwon_cli.install.hook_tables import HOOK_SECONDS
 
 COMMAND_SECONDS = 60  # for the commands around the hooks, which nobody waits on
 REINSTALL = "Install hardwon again, for example with `uv tool install --reinstall`."

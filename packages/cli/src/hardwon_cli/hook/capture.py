@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live.engine import Engine
@@ -10,6 +11,7 @@ from hardwon_cli.live.secret_marks import mark_and_mask
 from hardwon_cli.projects import Checkout, graph_path, locate, read_approval
 from hardwon_graph.errors import (
     DamagedGraph,
+    GraphError,
     LockedGraph,
     NewerGraph,
     RemovedGraph,
@@ -19,6 +21,9 @@ from hardwon_graph.sessions import find_session
 from hardwon_graph.store import BRIEF_WAIT_SECONDS, Graph, backlog_folder, inode, is_overwritten
 from hardwon_transcripts.events import HookEvent, ToolCall
 
+if TYPE_CHECKING:
+    from hardwon_cli.hook.gaps import Gaps
+
 RETRY_SECONDS = 0.02  # for a lock that this hook, or one before it, has waited for in vain
 BACKLOG_ROUNDS = 3  # other hooks may add to the backlog while this one empties it
 
@@ -26,13 +31,23 @@ BACKLOG_ROUNDS = 3  # other hooks may add to the backlog while this one empties 
 class Capture:
     """Writes one request's events to one project. It adds each graph that it opens to `opened`."""
 
-    def __init__(self, opened: list[Graph], checkout: Checkout, deadline: float) -> None:
+    def __init__(
+        self, opened: list[Graph], checkout: Checkout, deadline: float, *, is_alone: bool = True
+    ) -> None:
+        self._is_alone = is_alone  # no other part of this process can have the graph open
         self._opened = opened
         self._checkout = checkout
         self._deadline = deadline
         self._path = graph_path(checkout.project)
 
-    def record(self, events: list[HookEvent], *, can_speak: bool, elsewhere: bool = False) -> str:
+    def record(
+        self,
+        events: list[HookEvent],
+        *,
+        can_speak: bool,
+        elsewhere: bool = False,
+        gaps: "Gaps | None" = None,
+    ) -> str:
         """Returns the advice. Events that the graph cannot take at once go into its backlog."""
         rest, said = list(events), list[str]()
 
@@ -41,6 +56,8 @@ class Capture:
             engine = Engine(graph, self._checkout, deadline=self._deadline)
             handle = engine.handle_elsewhere if elsewhere else engine.handle
             if self._write_backlog(graph):  # or these events would overtake earlier ones
+                if gaps:
+                    said.extend(_fill(gaps, graph, engine, can_speak))
                 with graph.translating():
                     while rest:
                         said.append(handle(rest[0], can_speak=can_speak))
@@ -89,7 +106,7 @@ class Capture:
     def _retry_if_damaged(self, write: Callable[[], None]) -> None:
         """Run `write`. If it meets a damaged graph, set that aside and run it again."""
         path, found = self._path, inode(self._path)
-        if not is_overwritten(path):
+        if not (self._is_alone and is_overwritten(path)):
             try:
                 return write()
             except (NewerGraph, UnavailableGraph):
@@ -128,6 +145,20 @@ def is_elsewhere(checkout: Checkout, roots: Sequence[Checkout], source: HookEven
         return names_a_file or locate(call.cwd).project != checkout.project
     # A prompt belongs to every root, so it counts as elsewhere if any of them was revoked.
     return any(not a.approved for root in roots if (a := read_approval(root.project)))
+
+
+def _fill(gaps: "Gaps", graph: Graph, engine: Engine, can_speak: bool) -> list[str]:
+    """A transcript that is not understood is no reason to lose the hook's own events."""
+    try:
+        with graph.translating():
+            return gaps.fill(graph, engine, can_speak=can_speak)
+    except GraphError:
+        raise
+    except Exception as error:
+        from hardwon_cli.log import log_error
+
+        log_error("reading the transcript", error)
+        return []
 
 
 def _has_backlog(path: str) -> bool:

@@ -6,16 +6,18 @@ import sys
 import time
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.hook import GUARDS_ONLY
 
 TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from hardwon_cli.hook.service import HookService
 
 MAX_PAYLOAD_BYTES = 256 * 2**20
 HOOK_SECONDS = 0.5  # leaves half of a second for starting, and for the step that is under way
+NO_DECISION = "{}"  # every agent takes this for "carry on", which not all do with no output
 
 
 class _OwnModules:
@@ -35,35 +37,45 @@ def run_hook(argv: list[str]) -> None:
     """Never returns."""
     gc.disable()  # before the imports: the process is over before garbage could matter
     sys.meta_path.insert(0, _OwnModules)
+    reply = NO_DECISION
     try:
         from hardwon_cli.hook.service import HookService  # in here, as even an import can fail
 
         service = HookService()
-        sys.stdout.buffer.write(respond(service, argv).encode())
-        sys.stdout.flush()
+        reply = respond(service, argv)
     finally:
-        os._exit(0)  # without closing the database, which would sync the disk four times
+        try:
+            sys.stdout.buffer.write(reply.encode())
+            sys.stdout.flush()
+        finally:
+            os._exit(0)  # without closing the database, which would sync the disk four times
 
 
-def respond(service: "HookService", argv: list[str]) -> str:
-    """Handle the payload on stdin, and return the reply in the agent's own format."""
+def respond(
+    service: "HookService", argv: list[str], read: "Callable[[], object] | None" = None
+) -> str:
+    """Handle the payload on stdin, or the one that `read` gives. Returns the agent's reply."""
     from hardwon_cli.hook.service import HookReply, HookRequest
     from hardwon_cli.projects import is_disabled
+    from hardwon_transcripts.agents import NEEDS_REPLY_VARIABLE
     from hardwon_transcripts.hooks import denial_reply, hook_reply
 
-    agent, event = [*argv, "", ""][:2]
+    agent, event, mode = [*argv, "", "", ""][:3]
     payload, reply, deadline = None, HookReply(), time.monotonic() + HOOK_SECONDS
     try:
-        payload = _read_payload()
+        payload = (read or _read_payload)()
         if not is_disabled():
-            reply = service.answer(HookRequest(agent, event, payload, os.environ, deadline))
+            request = HookRequest(agent, event, payload, os.environ, deadline, mode == GUARDS_ONLY)
+            reply = service.answer(request)
     except Exception as error:
         from hardwon_cli.log import log_error
 
         log_error(f"hook {agent[:40]} {event[:40]}".strip(), error)
     if reply.denial:
         return denial_reply(agent, reply.denial)
-    return hook_reply(agent, event, payload, context=reply.context, notice=reply.notice)
+    text = hook_reply(agent, event, payload, context=reply.context, notice=reply.notice)
+    sender_unknown = bool(event) and not (payload and isinstance(payload, dict))
+    return text or NO_DECISION * (sender_unknown or NEEDS_REPLY_VARIABLE in os.environ)
 
 
 def _read_payload() -> object:
@@ -74,7 +86,8 @@ def _read_payload() -> object:
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
     if len(data) > MAX_PAYLOAD_BYTES:
         raise Refusal("the payload is too large")
+    text = data.decode(json.detect_encoding(data), "replace")
     try:
-        return json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+        return json.loads(text.lstrip("\ufeff"), strict=False)  # Windows can add a second mark
     except (ValueError, RecursionError) as error:
         raise Refusal("the payload is not JSON") from error

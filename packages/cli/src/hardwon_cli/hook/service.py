@@ -15,18 +15,24 @@ from hardwon_transcripts import agents, hooks
 
 TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
+    from hardwon_cli.hook.capture import Capture
     from hardwon_graph.store import Graph
     from hardwon_transcripts.events import HookEvent
 
 NOTICE = "hardwon is not recording this project. Run `hardwon approve` in it to start."
 
 
-class HookRequest(namedtuple("HookRequest", "agent event payload environment deadline")):
+class HookRequest(
+    namedtuple(
+        "HookRequest", "agent event payload environment deadline guards_only", defaults=(False,)
+    )
+):
     agent: str
     event: str  # empty if the payload names it
     payload: object  # parsed JSON
     environment: Mapping[str, str]  # the agent's
     deadline: float  # by `time.monotonic()`
+    guards_only: bool  # nothing is to be recorded
 
 
 class HookReply(namedtuple("HookReply", "context notice denial", defaults=("", "", ""))):
@@ -38,8 +44,9 @@ class HookReply(namedtuple("HookReply", "context notice denial", defaults=("", "
 class HookService:
     """Keeps the graphs that it opens until `close`, which a process about to exit can skip."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_alone: bool = True) -> None:
         self.graphs: list[Graph] = []
+        self._is_alone = is_alone
 
     def close(self) -> None:
         while self.graphs:
@@ -60,37 +67,55 @@ class HookService:
             # An agent that steps into a submodule is still working on the outer project's task.
             if knows_session(outer, hooks.read_hook(*sent)):
                 checkout, approval = outer, projects.read_approval(outer.project)
+        if request.guards_only:
+            applies = approval and approval.approved and _has_guards(checkout)
+            events = hooks.read_hook(*sent) if applies and hooks.can_deny(*sent) else []
+            return HookReply(denial=_guard(request, checkout, events) if events else "")
         start = request.environment.get(agents.START_FOLDER_VARIABLE, "")
         moved = not roots and start not in ("", folder, checkout.tree)
         if moved and (left := projects.approved_beside(checkout, start)):
-            from hardwon_cli.hook.capture import Capture
-
-            Capture(self.graphs, left, request.deadline).follow(hooks.read_hook(*sent))
+            self._capture(left, request).follow(hooks.read_hook(*sent))
         if approval is None:
             can_show = NOTICE in hooks.hook_reply(*sent, notice=NOTICE)
             is_due = can_show and projects.claim_notice(checkout.project, time.time())
             return HookReply(notice=NOTICE if is_due else "")
-        if not approval.approved or not (events := hooks.read_hook(*sent)):
+        if not approval.approved:
             return HookReply()
-        if reason := _guard(request, checkout, events):
+        events, log = hooks.read_hook(*sent), hooks.call_log(*sent)
+        if not (events or log):
+            return HookReply()
+        if _has_guards(checkout) and (reason := _guard(request, checkout, events)):
             return HookReply(denial=reason)
-        from hardwon_cli.hook.capture import Capture, is_elsewhere
+        from hardwon_cli.hook.capture import is_elsewhere
         from hardwon_cli.live.secret_marks import mark_and_mask
 
-        events = mark_and_mask(checkout.project, events)
+        events, gaps = mark_and_mask(checkout.project, events), None
+        if log or hooks.omits_prompts(request.agent, request.payload):
+            from hardwon_cli.hook.gaps import Gaps
+
+            gaps = Gaps(checkout, sent, events[-1].event if events else None)
         elsewhere = bool(roots) and is_elsewhere(checkout, roots, events[0])
-        capture = Capture(self.graphs, checkout, request.deadline)
-        can_speak = hooks.takes_context(*sent)
-        return HookReply(capture.record(events, can_speak=can_speak, elsewhere=elsewhere))
+        capture, can_speak = self._capture(checkout, request), hooks.takes_context(*sent)
+        return HookReply(
+            capture.record(events, can_speak=can_speak, elsewhere=elsewhere, gaps=gaps)
+        )
+
+    def _capture(self, checkout: projects.Checkout, request: HookRequest) -> "Capture":
+        from hardwon_cli.hook.capture import Capture
+
+        return Capture(self.graphs, checkout, request.deadline, is_alone=self._is_alone)
+
+
+def _has_guards(checkout: projects.Checkout) -> bool:
+    folders = (project_folder(checkout.project), home_folder())
+    return any(os.path.exists(os.path.join(folder, "guards.json")) for folder in folders)
 
 
 def _guard(request: HookRequest, checkout: projects.Checkout, events: "list[HookEvent]") -> str:
     """Why the call is denied, or nothing. Any error lets it through."""
-    private = project_folder(checkout.project)
-    if not any(os.path.exists(os.path.join(f, "guards.json")) for f in (private, home_folder())):
-        return ""
     from hardwon_transcripts.events import ToolCall
 
+    private = project_folder(checkout.project)
     try:
         for source in events:
             if not (isinstance(call := source.event, ToolCall) and call.command):

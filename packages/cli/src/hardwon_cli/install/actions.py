@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hardwon_cli.install.installer import Installer, Site
-from hardwon_cli.install.plans import plan_install, plan_uninstall
+from hardwon_cli.install.installer import Installer, Site, served_twice
+from hardwon_cli.install.plans import parts_at, plan_install, plan_uninstall
 from hardwon_cli.install.program import is_on_lasting_path, path_advice
 from hardwon_cli.projects import Checkout, approve, is_approved
 from hardwon_reflect.changes import Plan, read_file, shown
@@ -30,7 +30,10 @@ def install(installer: Installer, checkout: Checkout, *, dry_run: bool = False) 
     to_do, title = [], installer.agent.title
     if not is_on_lasting_path():
         to_do.append(f"Put hardwon on PATH, where {title} looks for it: {path_advice()}.")
-    for part in installer.parts(site):
+    to_do += [" ".join(obstacle) for obstacle in installer.version_obstacles()]
+    to_do += installer.limits(site)
+    for part in parts_at(installer, site):
+        to_do += [" ".join(twice) for twice in served_twice(part, site)]
         if flaw := part.flaw(read_file(part.path) or b""):
             name = shown(part.path, site.tree)
             to_do.append(f"Remove the {flaw} from {name}, or {title} ignores that file.")

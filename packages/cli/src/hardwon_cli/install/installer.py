@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from hardwon_cli.install.parts import Part, decode
 from hardwon_cli.install.program import NAME
+from hardwon_cli.install.versions import version_below
 from hardwon_cli.projects import Checkout
-from hardwon_reflect.changes import Plan, read_file
+from hardwon_reflect.changes import Plan, read_file, shown
 from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.phrases import listing
 from hardwon_transcripts.agents.base import AgentRecord
 
 
@@ -19,16 +21,22 @@ class Obstacle(NamedTuple):
 
 
 class Site(NamedTuple):
-    """Where an agent's project files go. The two differ only in a linked worktree."""
+    """Where an agent's project files go."""
 
     tree: Path
-    main_tree: Path
+    main_tree: Path  # the same, except in a linked worktree
+    folder: Path  # in `tree`: where the user is, and so is likely to start the agent
 
     @classmethod
     def of(cls, checkout: Checkout) -> "Site":
-        tree, project = Path(checkout.tree), Path(checkout.project)
+        tree, project, here = Path(checkout.tree), Path(checkout.project), Path.cwd().resolve()
         # The project of a bare repository's worktree is not a working tree.
-        return cls(tree, project if (project / ".git").is_dir() else tree)
+        main_tree = project if (project / ".git").is_dir() else tree
+        return cls(tree, main_tree, here if here.is_relative_to(tree) else tree)
+
+    @property
+    def trees(self) -> tuple[Path, Path]:
+        return self.tree, self.main_tree
 
 
 class Installer(ABC):
@@ -48,9 +56,27 @@ class Installer(ABC):
         """What in the agent's own settings keeps our hooks from running."""
         return iter(())
 
+    def limits(self, site: Site) -> Iterator[str]:
+        """What the user should know of an install that works."""
+        return iter(())
+
+    def version_obstacles(self) -> Iterator[Obstacle]:
+        title, least = self.agent.title, self.agent.least_version
+        if found := version_below(self.agent, least):
+            cause = f"Version {found} is older than {least}, the oldest that hardwon supports."
+            yield Obstacle(cause, f"Update {title}, then run: {NAME} install {self.agent.name}")
+
     def after_uninstall(self, site: Site, plan: Plan) -> Iterator[str]:
         """What an uninstall leaves for the user to do."""
         return iter(())
+
+
+def served_twice(part: Part, site: Site) -> Iterator[Obstacle]:
+    """For a file that can be read and understood."""
+    if len(names := part.server_names(decode(read_file(part.path)))) > 1:
+        listed = listing([f'"{name}"' for name in names], "and")
+        cause = f"{shown(part.path, site.tree)} starts hardwon's server as {listed}."
+        yield Obstacle(cause, "Keep one of these entries, or each tool is offered more than once.")
 
 
 def read_settings(path: Path, parse: Callable[[str], object]) -> dict[str, Any]:

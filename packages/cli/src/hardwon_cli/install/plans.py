@@ -1,5 +1,6 @@
 """Works out what an install or an uninstall would change. Nothing here writes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,15 @@ from hardwon_transcripts.agents.base import real
 
 def plan_install(installer: Installer, site: Site) -> Plan:
     changes = []
-    for part in _parts(installer, site):
+    for part in parts_at(installer, site):
+        if file := _file_in_the_way(part):
+            name = shown(file, site.tree)
+            cause = f"{name} is a file" if file.stat().st_size else f"{name} is an empty file"
+            remedy = "Move it" if file.stat().st_size else "You can delete it. Do so"
+            raise Refusal(
+                f"{cause}, where {installer.agent.title} needs a folder. Nothing was changed."
+                f" {remedy}, and try again."
+            )
         before = read_file(part.path)
         with _naming(part, site):
             text = part.add(decode(before))
@@ -28,8 +37,11 @@ def plan_uninstall(installer: Installer, site: Site, history: list[Plan]) -> Pla
     made = {folder for plan in installs for folder in plan.tidy}
     changes: list[Change] = []
     tidy: set[Path] = set()
-    for part in _parts(installer, site):
-        before = read_file(part.path)
+    # An install that was run in a subfolder may have left a file in the agent's folder there.
+    written = {change.path.parent.parent for plan in installs for change in plan.changes}
+    sites = [site, *(site._replace(folder=f) for f in sorted(written) if site.tree in f.parents)]
+    for part in {part.path: part for one in sites for part in parts_at(installer, one)}.values():
+        before = None if _file_in_the_way(part) else read_file(part.path)
         with _naming(part, site):
             if not (before and mentions_us(before) and part.is_in(decode(before))):
                 continue
@@ -42,10 +54,15 @@ def plan_uninstall(installer: Installer, site: Site, history: list[Plan]) -> Pla
     return Plan(f"uninstall {installer.agent.name}", tuple(changes), tuple(tidy))
 
 
-def _parts(installer: Installer, site: Site) -> list[Part]:
+def parts_at(installer: Installer, site: Site) -> list[Part]:
     """People link their skills' folder to a shared one. That is no reason to refuse the hooks."""
     parts = installer.parts(site)
     return [part for part in parts if not part.optional or _is_below(real(part.path), site)]
+
+
+def _file_in_the_way(part: Part) -> Path | None:
+    """A file that has the name of one of the part's folders."""
+    return next(filter(os.path.isfile, part.path.parents), None)
 
 
 def _without(part: Part, content: bytes, earlier: list[bytes | None]) -> bytes | None:
@@ -65,7 +82,7 @@ def _without(part: Part, content: bytes, earlier: list[bytes | None]) -> bytes |
 def _editable(part: Part, site: Site) -> Path:
     """The part's real file. Refuses one that may change the agent for other projects too."""
     path = real(part.path)
-    if Path.home().resolve() in site:
+    if Path.home().resolve() in site.trees:
         raise Refusal(
             "The project here is your home folder, where agents keep the settings of all projects."
             " Run this in a project's own folder or repository."
@@ -79,7 +96,7 @@ def _editable(part: Part, site: Site) -> Path:
 
 
 def _is_below(path: Path, site: Site) -> bool:
-    return any(root in path.parents for root in site)
+    return any(root in path.parents for root in site.trees)
 
 
 def _encode(text: str, like: bytes | None) -> bytes:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from hardwon_cli.settings import Settings
 
 MAX_GAP_SECONDS = 900  # a longer silence within a turn is a wait for the user, or a clock's jump
+LATE_SECONDS = 10  # by which a hook that the agent does not wait for can trail its call
+
+_UNAWAITED = ("read", "search", "web", "plan")  # the calls that may have such a hook
 
 
 def session_key(session: str, origin: Origin) -> str:
@@ -93,9 +96,13 @@ class Engine:
     def record_call(
         self, source: HookEvent, key: str | int, call: Call
     ) -> tuple[Execution, Call] | None:
-        """Add a reduced call, or its result. None if that is recorded already."""
+        """Add a reduced call, or its result. None if it is known, or its turn has ended."""
         with self._graph.transaction():
-            return self._store(self._session(source), key or os.urandom(8).hex(), call)
+            stored = self._store(self._session(source), key or os.urandom(8).hex(), call)
+            if stored and stored[0].stopped:
+                self._finish(stored[0])
+                return None
+            return stored
 
     def leave_task(self, source: HookEvent) -> None:
         """End the current task, because the session has begun a new one in another project."""
@@ -104,6 +111,23 @@ class Engine:
             if execution and execution.task:
                 self._finish(execution)
                 sessions.start_execution(self._graph, execution.session, None, source.event.time)
+
+    def adopt_prompt(self, source: HookEvent) -> None:
+        """Record a prompt that no event announced. The calls made without a task become its own."""
+        from hardwon_graph import experiences
+        from hardwon_routing.prompts import starts_task
+
+        assert isinstance(source.event, Prompt)
+        graph, prompt = self._graph, experiences.mask_prompt(source.event.text)
+        with graph.transaction():
+            execution = self._last_execution(source, self._origin)
+            if execution and not execution.task and not execution.stopped:
+                if starts_task(source.event.text):
+                    task = experiences.add_task(graph, prompt, execution.started, self._origin)
+                    sessions.update_execution(graph, execution, task=task.id, settled=False)
+                return
+        if not self._is_resent(execution and execution._replace(stopped=False), prompt):
+            self.handle(source, can_speak=False)
 
     def _on_start(self, source: HookEvent) -> None:
         with self._graph.transaction():
@@ -235,13 +259,29 @@ class Engine:
             duration = max(0.0, call.time - begun.time) if call.duration is None else call.duration
             call = calls.replace_call(graph, call._replace(id=begun.id, duration=duration))
         else:
-            execution = sessions.current_execution(graph, session.id) or sessions.start_execution(
-                graph, session.id, None, call.time
-            )
+            execution = self._execution_for(session, call.time)
             call = calls.add_call(graph, execution.id, key, call)
+        if self._trails_its_turn(execution, call):
+            return sessions.update_execution(graph, execution, settled=False), call
         if session.compacted:
             sessions.note_activity(graph, session.id)
         return self._advance(execution, call.time), call
+
+    def _execution_for(self, session: Session, time: float) -> Execution:
+        """The current one, unless the next prompt has overtaken the call."""
+        graph = self._graph
+        if not (execution := sessions.current_execution(graph, session.id)):
+            return sessions.start_execution(graph, session.id, None, time)
+        overtaken = self._origin == "live" and 0 < execution.started - time < LATE_SECONDS
+        earlier = calls.execution_at(graph, session.id, time) if overtaken else None
+        return sessions.get_execution(graph, earlier) if earlier else execution
+
+    def _trails_its_turn(self, execution: Execution, call: Call) -> bool:
+        """Whether the call is of a turn that has ended, and no sign of a new one."""
+        if self._origin != "live" or not execution.stopped or call.subagent:
+            return False
+        unawaited = call.category in _UNAWAITED and call.status != "running"
+        return -MAX_GAP_SECONDS < call.time - execution.updated < LATE_SECONDS * unawaited
 
     def _advance(self, execution: Execution, time: float) -> Execution:
         """Count the time worked. The experience is now out of date."""

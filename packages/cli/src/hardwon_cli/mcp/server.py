@@ -11,6 +11,7 @@ from mcp.types import ToolAnnotations
 from hardwon_cli import __version__
 from hardwon_cli.errors import Refusal
 from hardwon_cli.mcp import tools
+from hardwon_cli.mcp.hooking import HookingServer
 from hardwon_cli.mcp.reports import Connection
 from hardwon_graph.errors import GraphError
 from hardwon_redact import redact
@@ -44,7 +45,7 @@ TOOLS: dict[Callable[..., object], ToolAnnotations] = {
 
 def build(folder: str) -> MCPServer[Connection]:
     """The server for the project that holds `folder`."""
-    server = MCPServer(
+    server = HookingServer(
         "hardwon",
         instructions=INSTRUCTIONS,
         version=__version__,

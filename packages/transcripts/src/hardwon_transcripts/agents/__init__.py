@@ -12,6 +12,9 @@ NAMES = ("claude-code", "codex", "cursor", "opencode")
 START_FOLDER_VARIABLE = "CLAUDE_PROJECT_DIR"
 """In a hook's environment, the folder in which the session began. Not every agent sets it."""
 
+NEEDS_REPLY_VARIABLE = "CURSOR_VERSION"
+"""Set by an agent that runs other agents' hooks too, and may block a call if one prints nothing."""
+
 
 def load(name: str, module: str) -> "Any":
     return __import__(f"{__name__}.{name.replace('-', '_')}.{module}", fromlist=["__name__"])

@@ -22,6 +22,8 @@ class AgentRecord(ABC):
     questions: tuple[str, ...] = ()  # tools that ask the user, to whom "no" is no refusal
     mcp_call_key = ""  # names the call's id in the metadata of an MCP request
     has_transcripts = False  # its folder has a `transcript` module
+    least_version = "1.0"  # the oldest with which hardwon's hooks work
+    version_key = ""  # under which its transcripts record its version
     retention: tuple[int, str] | None = None  # days until it deletes one, and the setting for that
 
     @abstractmethod
@@ -31,6 +33,11 @@ class AgentRecord(ABC):
     @abstractmethod
     def reads(self, folder: Path, target: Path) -> list[Path]:
         """The instruction files that it would read in `folder` if `target` existed, best first."""
+
+    @property
+    def program(self) -> str:
+        """The command whose `--version` prints the agent's version and does nothing else."""
+        return self.name.partition("-")[0]
 
     @property
     def moved_user_file(self) -> str:

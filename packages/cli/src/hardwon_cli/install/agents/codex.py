@@ -2,6 +2,9 @@
 
 It skips a hook until the user has trusted it, and ties that trust to the hook's text and place.
 We read that trust, to say what is missing, and never write it.
+
+Its reads and searches are shell commands, which no matcher can tell from others. So the hooks of a
+tool call go to our MCP server, which is running anyway, and start no process.
 """
 
 import hashlib
@@ -17,6 +20,7 @@ from typing import Any
 
 import tomlkit
 
+from hardwon_cli.install.hook_tables import HOOK_SECONDS, Entry, Hook, HookTable
 from hardwon_cli.install.installer import (
     Installer,
     Obstacle,
@@ -26,19 +30,28 @@ from hardwon_cli.install.installer import (
     table,
 )
 from hardwon_cli.install.jsonc import line_end
-from hardwon_cli.install.parts import Hook, HookTable, Part, decode, is_our_server, name_taken
+from hardwon_cli.install.parts import Part, decode, is_our_server, name_taken, our_servers
 from hardwon_cli.install.program import NAME
 from hardwon_cli.install.skills import SkillFile
+from hardwon_cli.install.versions import version_below
 from hardwon_reflect.changes import Plan, read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_transcripts.agents.codex.hooks import EVENTS
 from hardwon_transcripts.agents.codex.record import AGENT
 
 # Codex hands a server only the variables that are named.
-SERVER = {"command": NAME, "args": ["mcp"], "env_vars": ["HARDWON_HOME", "HARDWON_DISABLE"]}
+VARIABLES = ["HARDWON_HOME", "HARDWON_DISABLE"]
+SERVER = {"command": NAME, "args": ["mcp"], "env_vars": VARIABLES}
 DEFAULT_HOOK_SECONDS = 600
 TIME_LIMITS = {"SessionEnd": 3}  # Codex warns of a longer one at every start
 REVIEW = "Start `codex` here, type /hooks, and trust the hardwon hooks."
+
+# The server gets only the fields that are named, and the hook fails if one of those is missing.
+_CALL = (
+    "hook_event_name", "session_id", "transcript_path", "cwd", "tool_name", "tool_input",
+    "tool_use_id",
+)  # fmt: skip
+_SERVED_FIELDS = {"PreToolUse": _CALL, "PostToolUse": (*_CALL, "tool_response")}
 
 _SERVER_LINES = re.compile(
     rf"""(?: ^\r?\n )?                          # the blank line above
@@ -61,7 +74,8 @@ class CodexInstaller(Installer):
         folder = site.tree / ".codex"
         return [
             self._hook_table(site),
-            _TomlServer(folder / "config.toml"),
+            # The hooks serve the main working tree too, and need the server there.
+            *(_TomlServer(tree / ".codex/config.toml") for tree in dict.fromkeys(site.trees)),
             SkillFile.under(folder),
             SkillFile.under(folder, "agents/openai.yaml"),  # keeps the model from starting it
         ]
@@ -104,9 +118,10 @@ class CodexInstaller(Installer):
     def _hook_table(self, site: Site) -> HookTable:
         # In a linked worktree too, Codex takes the hooks from the main working tree.
         path = site.main_tree / ".codex/hooks.json"
-        return HookTable(
-            path, agent=AGENT.name, events=EVENTS, time_limits=TIME_LIMITS, reads_bom=False
-        )
+        entries = {e: Entry(e, seconds=TIME_LIMITS.get(e, HOOK_SECONDS)) for e in EVENTS}
+        if server := _server_for_hooks(site):
+            entries |= {e: Entry(e, server=server, fields=f) for e, f in _SERVED_FIELDS.items()}
+        return HookTable(path, agent=AGENT.name, entries=(*entries.values(),), reads_bom=False)
 
 
 @dataclass(frozen=True)
@@ -115,9 +130,9 @@ class _TomlServer(Part):
 
     def add(self, text: str) -> str:
         found = _server(text)
-        if found:
-            if not is_our_server(found):
-                raise name_taken()
+        if found and not is_our_server(found):
+            raise name_taken()
+        if self.server_names(text):
             return text
         added = text + self._block(text)
         try:
@@ -143,6 +158,9 @@ class _TomlServer(Part):
     def is_adapted(self, text: str) -> bool:
         return _server(text) != SERVER
 
+    def server_names(self, text: str) -> list[str]:
+        return our_servers(table(_parse(text), "mcp_servers"))
+
     @staticmethod
     def _block(text: str) -> str:
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
@@ -160,6 +178,21 @@ def _server(text: str) -> dict[str, Any]:
     return table(_parse(text), "mcp_servers", NAME)
 
 
+def _server_for_hooks(site: Site) -> str:
+    """The name of our server, or "" if hooks cannot count on it and have to be commands."""
+    if version_below(AGENT, AGENT.least_version):  # it would ignore the whole file
+        return ""
+    names = set()
+    for tree in site.trees:
+        servers = table(read_settings(tree / ".codex/config.toml", _parse), "mcp_servers")
+        name = next(iter(our_servers(servers)), NAME)
+        entry = table(_user_settings(), "mcp_servers", name) | (table(servers, name) or SERVER)
+        is_limited = entry.get("enabled") is False or "enabled_tools" in entry
+        obeys_variables = all(variable in str(entry.get("env_vars")) for variable in VARIABLES)
+        names.add(name if obeys_variables and not is_limited else "")
+    return names.pop() if len(names) == 1 else ""
+
+
 def _user_settings() -> dict[str, Any]:
     return read_settings(AGENT.home() / "config.toml", _parse)
 
@@ -167,7 +200,7 @@ def _user_settings() -> dict[str, Any]:
 def _trusts_folder(settings: dict[str, Any], site: Site) -> bool:
     projects = table(settings, "projects")
     trusted = (key for key in projects if table(projects, key).get("trust_level") == "trusted")
-    return any(_resolved(folder) in site for folder in trusted)
+    return any(_resolved(folder) in site.trees for folder in trusted)
 
 
 def _trusts(states: dict[str, Any], file: Path, hook: Hook) -> bool:
@@ -187,7 +220,8 @@ def _is_trusted(state: dict[str, Any]) -> bool:
 
 def _hash(event: str, hook: Hook) -> str:
     """What Codex saves when the user trusts this hook. A live test holds the two equal."""
-    handler = {"timeout": DEFAULT_HOOK_SECONDS, "async": False, **hook.handler}
+    waits = {"async": False} if "command" in hook.handler else {}
+    handler = {"timeout": DEFAULT_HOOK_SECONDS, **waits, **hook.handler}
     if (limit := TIME_LIMITS.get(hook.event)) and isinstance(handler["timeout"], int):
         handler["timeout"] = min(handler["timeout"], limit)
     identity = {**hook.group, "event_name": event, "hooks": [handler]}

@@ -1,8 +1,9 @@
 """Cursor, as its documentation describes it."""
 
+from hardwon_cli.install.hook_tables import Entry, HookTable
 from hardwon_cli.install.installer import Installer, Site
-from hardwon_cli.install.parts import HookTable, Part, Server
-from hardwon_cli.install.program import NAME
+from hardwon_cli.install.parts import Part, Server
+from hardwon_cli.install.program import NAME, PLAIN
 from hardwon_cli.install.skills import SkillFile
 from hardwon_transcripts.agents.cursor.hooks import EVENTS
 from hardwon_transcripts.agents.cursor.record import AGENT
@@ -22,7 +23,8 @@ class CursorInstaller(Installer):
             HookTable(
                 folder / "hooks.json",
                 agent=AGENT.name,
-                events=EVENTS,
+                entries=tuple(map(Entry, EVENTS)),
+                form=PLAIN,  # teams commit the file, and Cursor wraps a command for each system
                 flat=True,
                 blank={"version": 1},
                 reads_comments=True,

@@ -24,7 +24,7 @@ def read_calls(name: str, payload: Payload, now: float) -> list[ToolCall]:
         in_background = mapping(payload, "tool_input").get("run_in_background") is True
         if in_background and call.tool in tools.SHELLS:
             return [call]
-        return [_succeeded(call, payload.get("tool_response"))]
+        return [succeeded(call, payload.get("tool_response"))]
     if payload.get("is_interrupt") is True:
         return [call._replace(status="cancelled", output=text(payload, "error"))]
     return [tools.finish_call(call, text(payload, "error"), is_error=True)]
@@ -52,7 +52,7 @@ def _never_run(entry: Payload, now: float, cwd: str) -> ToolCall | None:
     return tools.finish_call(_start(entry, now, cwd), output, is_error=True)
 
 
-def _succeeded(call: ToolCall, response: object) -> ToolCall:
+def succeeded(call: ToolCall, response: object) -> ToolCall:
     fields = mapping(response)
     if call.tool in tools.SHELLS and fields:
         return _shell_result(call, fields)

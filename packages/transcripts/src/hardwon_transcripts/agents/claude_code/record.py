@@ -26,6 +26,8 @@ class ClaudeCode(AgentRecord):
     questions = ("ExitPlanMode", "AskUserQuestion")
     mcp_call_key = "claudecode/toolUseId"
     has_transcripts = True
+    least_version = "2.1.23"
+    version_key = "version"
     retention = (30, "cleanupPeriodDays")
 
     def home(self) -> Path:

@@ -4,10 +4,10 @@ A payload holds no exit code, and there is none at all for a failed patch, an MC
 """
 
 import json
-import os
 
 from hardwon_transcripts import _payloads
 from hardwon_transcripts._payloads import Payload, content, decoded, integer, mapping, text
+from hardwon_transcripts.agents._tails import lines_with, read_tail
 from hardwon_transcripts.agents.codex import tools
 from hardwon_transcripts.events import ToolCall
 
@@ -43,7 +43,7 @@ def unreported_calls(payload: Payload, now: float) -> list[ToolCall]:
     Those inside a code-mode script are found only if Codex gave them a record of their own.
     """
     turn = text(payload, "turn_id").encode()
-    tail = _tail(text(payload, "transcript_path"), _TURN_BYTES) if turn else b""
+    tail = read_tail(text(payload, "transcript_path"), _TURN_BYTES) if turn else b""
     start = tail.find(turn)
     if start < 0:
         return []
@@ -52,7 +52,7 @@ def unreported_calls(payload: Payload, now: float) -> list[ToolCall]:
         if b'"call_id"' not in line and b'"McpToolCall"' not in line:
             continue
         if any(word in line for word in _TROUBLE) and (
-            call := _unreported(_record(line), tail, now, text(payload, "cwd"))
+            call := _unreported(mapping(decoded(line), "payload"), tail, now, text(payload, "cwd"))
         ):
             found.setdefault(call.id, call)
     return list(found.values())
@@ -82,7 +82,7 @@ def _unreported(record: Payload, tail: bytes, now: float, cwd: str) -> ToolCall 
 
 def _completed_item(path: str, call_id: str) -> Payload:
     for size in _TAIL_BYTES:
-        tail = _tail(path, size)
+        tail = read_tail(path, size)
         for record in _records(tail, call_id):
             item = mapping(record, "item")
             if item.get("id") == call_id and "exit_code" in item:
@@ -94,27 +94,6 @@ def _completed_item(path: str, call_id: str) -> Payload:
     return {}
 
 
-def _tail(path: str, size: int) -> bytes:
-    try:
-        if not os.path.isfile(path):  # opening a pipe would wait for ever
-            return b""
-        with open(path, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-            return file.read(size)
-    except OSError:
-        return b""
-
-
 def _records(tail: bytes, call_id: str) -> list[Payload]:
     """The records that name the call, latest first."""
-    needle, records, end = json.dumps(call_id).encode(), [], len(tail)
-    while (found := tail.rfind(needle, 0, end)) >= 0:
-        end = tail.rfind(b"\n", 0, found) + 1
-        stop = tail.find(b"\n", found)
-        records.append(_record(tail[end : stop if stop >= 0 else None]))
-    return records
-
-
-def _record(line: bytes) -> Payload:
-    """Empty for the tail's first line, which is cut, and for a last one that is unfinished."""
-    return mapping(decoded(line), "payload")
+    return [mapping(line, "payload") for line in lines_with(tail, json.dumps(call_id).encode())]

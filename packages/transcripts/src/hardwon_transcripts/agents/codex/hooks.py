@@ -1,13 +1,12 @@
 """Codex's hooks."""
 
-from hardwon_transcripts._payloads import Payload
+from hardwon_transcripts._payloads import Payload, mapping, text
 from hardwon_transcripts.agents._hook_protocol import (
     denial,
     event_name,
     folder,
     lifecycle,
     reply,
-    session,
 )
 
 TYPE_CHECKING = False  # only `read` needs the events
@@ -24,6 +23,12 @@ EVENTS = ("SessionStart", "UserPromptSubmit", *_TOOL_EVENTS, "PreCompact", "Stop
 TAKE_CONTEXT: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", *_TOOL_EVENTS)
 DENIES_AT = "PreToolUse"
 NAMES_FOLDER = False  # the payload has the session's folder, and not the call's `workdir`
+
+
+def session(payload: Payload) -> tuple[str, bool]:
+    """A hook that calls the MCP server cannot pass `agent_id`, but its request names the thread."""
+    own, thread = text(payload, "session_id"), text(mapping(payload, "_meta"), "threadId")
+    return own, bool(text(payload, "agent_id")) or thread not in ("", own)
 
 
 def read(name: str, payload: Payload, now: float) -> "list[Event]":

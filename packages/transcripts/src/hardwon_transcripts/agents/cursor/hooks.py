@@ -1,6 +1,6 @@
 """Cursor's hooks, as its documentation describes them."""
 
-from hardwon_transcripts._payloads import Payload, text
+from hardwon_transcripts._payloads import Payload, content, mapping, text
 
 TYPE_CHECKING = False  # only reading a payload needs the events
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ TAKE_CONTEXT: tuple[str, ...] = ("postToolUse", "postToolUseFailure")
 _MARKERS: "dict[str, MarkerKind]" = {
     "sessionStart": "start", "preCompact": "compaction", "stop": "stop", "sessionEnd": "end",
 }  # fmt: skip
+_TRANSCRIPT_BYTES = 1024 * 1024  # it holds no results, so this reaches far back
 
 
 def event_name(payload: Payload, given: str) -> str:
@@ -51,6 +52,16 @@ def read(name: str, payload: Payload, now: float) -> "list[Event]":
         prompt = text(payload, "prompt").strip()
         return [Prompt(now, prompt)] if prompt else []
     return [Marker(now, _MARKERS[name])] if name in _MARKERS else []
+
+
+def last_prompt(payload: Payload) -> str:
+    """From the transcript, as `agent -p` sends no event for its prompt."""
+    from hardwon_transcripts.agents._tails import lines_with, read_tail
+
+    tail = read_tail(text(payload, "transcript_path"), _TRANSCRIPT_BYTES)
+    typed = (line for line in lines_with(tail, b"<user_query>") if line.get("role") == "user")
+    message = content(mapping(next(typed, {}), "message"))
+    return message.partition("<user_query>")[2].rpartition("</user_query>")[0].strip()
 
 
 def reply(name: str, context: str, notice: str) -> Payload:

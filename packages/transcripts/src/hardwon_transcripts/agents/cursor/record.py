@@ -9,6 +9,8 @@ class Cursor(AgentRecord):
     name = "cursor"
     title = "Cursor"
     signs = (".cursor", ".cursorrules")
+    least_version = "2.4"  # it has hooks for every tool
+    program = ""  # `cursor` may open a window
 
     def home(self) -> Path:
         return Path.home() / ".cursor"
