@@ -24,8 +24,8 @@ HELP = {
         "Read conversation transcripts. When this is off, no command reads one;"
         " hooks still look up Codex's exit codes there."
     ),
-    "context": "Give the agent lessons, likely files and a path before a task.",
-    "alerts": "Alert the agent when a task goes badly.",
+    "context": "Give the agent known fixes, likely files and a path before a task.",
+    "alerts": "Alert the agent when it is stuck.",
     "holdout": "The share of tasks, from 0 to 1, that get no help, so that status can compare.",
     "projects": (
         "Count the sessions in a folder, and below it, for another project."

@@ -9,6 +9,7 @@ from hardwon_graph.store import Graph
 
 MAX_KEY_CHARS = 200
 _MAX_REPORT_CHARS = 300  # of the steps and the evidence that an agent reports
+RULE = "rule "  # in the table of alerts, this and a lesson's id note that its rule was given
 _MAX_TOPICS = 200  # per session; the agent will have forgotten older ones
 
 _SESSIONS = f"SELECT {', '.join(Session._fields)} FROM sessions"
@@ -92,6 +93,11 @@ def current_execution(graph: Graph, session: int) -> Execution | None:
     return next(iter(_executions(graph, "session = ? ORDER BY id DESC LIMIT 1", session)), None)
 
 
+def execution_of(graph: Graph, task: int) -> Execution | None:
+    """A task that was learned from a commit has none."""
+    return next(iter(_executions(graph, "task = ?", task)), None)
+
+
 def latest_executions(graph: Graph, limit: int) -> list[Execution]:
     """The executions of the newest live tasks, newest first."""
     live = "(SELECT origin FROM tasks WHERE id = task) = 'live'"
@@ -116,7 +122,21 @@ def add_alert(graph: Graph, execution: int, alert: Alert) -> None:
 
 def alerts_of(graph: Graph, execution: int) -> list[Alert]:
     query = "SELECT time, kind, text FROM alerts WHERE execution = ? ORDER BY time"
-    return [Alert(*row) for row in graph.db.execute(query, (execution,))]
+    rows = graph.db.execute(query, (execution,))
+    return [Alert(*row) for row in rows if not row[1].startswith(RULE)]
+
+
+def note_rule(graph: Graph, execution: int, time: float, lesson: str) -> None:
+    """A saved lesson's rule was given. Its words are not kept, as they may hold a command."""
+    query = "INSERT OR IGNORE INTO alerts VALUES (?, ?, ?, '')"
+    graph.db.execute(query, (execution, time, RULE + storable(lesson, MAX_KEY_CHARS)))
+
+
+def rules_of(graph: Graph, execution: int) -> list[str]:
+    """The ids of the saved lessons whose rules an execution was given."""
+    query = "SELECT kind FROM alerts WHERE execution = ? ORDER BY time"
+    kinds = (kind for (kind,) in graph.db.execute(query, (execution,)))
+    return [kind.removeprefix(RULE) for kind in kinds if kind.startswith(RULE)]
 
 
 def _session(row: tuple[Any, ...]) -> Session:

@@ -1,9 +1,11 @@
 """The whole graph in figures, and the rows that metrics are computed from."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from hardwon_graph._columns import flag
+from hardwon_graph._columns import flag, unpack
+from hardwon_graph.experiences import Lesson
 from hardwon_graph.records import Outcome, Strategy
+from hardwon_graph.sessions import RULE
 from hardwon_graph.store import Graph
 
 
@@ -25,11 +27,30 @@ class LiveTask(NamedTuple):
     regret: float | None
 
 
+class Told(NamedTuple):
+    """All that agents were told, in tasks or before any."""
+
+    contexts: int
+    alerts: int
+    rules: int  # of saved lessons
+    characters: int
+
+
+TaskFilter = Literal["live", "told", "backfilled"]
+
+_IS_RULE = f"kind LIKE '{RULE}%'"
+_FILTERS: dict[TaskFilter, str] = {
+    "live": "origin = 'live' ORDER BY t.id DESC",
+    "told": """rule_chars OR x.id IN (SELECT execution FROM alerts)
+        OR x.id IN (SELECT execution FROM contexts WHERE delivered) ORDER BY t.id DESC""",
+    "backfilled": "origin != 'live' ORDER BY time DESC, t.id DESC",
+}
 _ROWS = {
     "tasks": "tasks",
     "tool_calls": "calls",
     "experiences": "experiences",
     "lessons": "lessons",
+    "known_fixes": "lessons WHERE error != ''",
     "sessions": "sessions",
     "backfilled": "experiences JOIN tasks USING (id) WHERE origin != 'live'",
 }
@@ -45,10 +66,10 @@ def counts(graph: Graph) -> dict[str, int]:
 
 def live_tasks(graph: Graph) -> list[LiveTask]:
     """Every task that was not backfilled, oldest first."""
-    rows = graph.db.execute("""
+    rows = graph.db.execute(f"""
         SELECT t.id, t.time, x.session, x.held_out,
             (SELECT total(length(text)) FROM contexts WHERE execution = x.id AND delivered),
-            (SELECT count(*) FROM alerts WHERE execution = x.id),
+            (SELECT count(*) FROM alerts WHERE execution = x.id AND NOT {_IS_RULE}),
             (SELECT total(length(text)) FROM alerts WHERE execution = x.id) + x.rule_chars,
             (SELECT strategy FROM candidates WHERE task = t.id
                 AND (SELECT total(tried) FROM candidates WHERE task = t.id) ORDER BY id LIMIT 1),
@@ -66,6 +87,34 @@ def live_tasks(graph: Graph) -> list[LiveTask]:
         )
         for task in map(LiveTask._make, rows)
     ]
+
+
+def told(graph: Graph) -> Told:
+    """Version 0.1 kept only the length of a task's rules, and those count as one."""
+    row = graph.db.execute(f"""
+        SELECT (SELECT count(*) FROM contexts WHERE delivered),
+            (SELECT count(*) FROM alerts WHERE NOT {_IS_RULE}),
+            total(max(1, (SELECT count(*) FROM alerts WHERE execution = x.id AND {_IS_RULE}))),
+            total(rule_chars) + (SELECT total(length(text)) FROM alerts)
+                + (SELECT total(length(text)) FROM contexts WHERE delivered)
+        FROM executions AS x WHERE rule_chars
+    """).fetchone()
+    return Told(*map(int, row))
+
+
+def latest_tasks(graph: Graph, which: TaskFilter, limit: int) -> list[int]:
+    """The ids of the newest tasks: live ones, those that were told something, or backfilled."""
+    query = "SELECT t.id FROM tasks AS t LEFT JOIN executions AS x ON x.task = t.id"
+    return [
+        row[0] for row in graph.db.execute(f"{query} WHERE {_FILTERS[which]} LIMIT ?", (limit,))
+    ]
+
+
+def latest_fixes(graph: Graph, limit: int) -> list[Lesson]:
+    """The newest known fix of each error."""
+    query = "SELECT experience, error, files, max(id) FROM lessons WHERE error != '' GROUP BY error"
+    rows = graph.db.execute(f"{query} ORDER BY 4 DESC LIMIT ?", (limit,))
+    return [Lesson(task, error, unpack(files), number) for task, error, files, number in rows]
 
 
 def first_live_session(graph: Graph) -> int | None:

@@ -28,7 +28,7 @@ def demo(
         if ui:
             from hardwon_cli.panel.server import serve
 
-            serve(done.project, done.scope, open_browser=not no_open)
+            serve(done.project, done.scope, open_browser=not no_open, is_demo=True)
         elif as_json:
             measured = lessons.document(done.lessons, done.project)["lessons"]
             emit_json(

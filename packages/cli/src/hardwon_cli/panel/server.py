@@ -21,13 +21,15 @@ TOKEN_BYTES = 24
 SHUTDOWN_SECONDS = 3  # for a request under way; a change to files takes milliseconds
 
 
-def serve(folder: Path, scope: Scope, *, open_browser: bool, port: int = 0) -> None:
+def serve(
+    folder: Path, scope: Scope, *, open_browser: bool, port: int = 0, is_demo: bool = False
+) -> None:
     """Serve the panel for a user who stands in `folder`, until Ctrl-C. Port 0 is any free one.
 
     `scope` says where the transcripts are, and whether to start with one project or with all.
     """
     with listen(port) as listener, suppress(KeyboardInterrupt):
-        server, address = prepare(Panel(folder, scope), listener)
+        server, address = prepare(Panel(folder, scope, is_demo=is_demo), listener)
         emit(f"The panel is at {address}")
         emit("Ctrl-C stops it.", style="dim")
         if open_browser:

@@ -56,7 +56,8 @@ class Notices:
 
 
 class Panel:
-    def __init__(self, folder: Path, scope: Scope) -> None:
+    def __init__(self, folder: Path, scope: Scope, *, is_demo: bool = False) -> None:
+        self.is_demo = is_demo
         self.folder = Workspace.at(folder).tree
         self.usual_projects = "this" if scope.project else "all"  # follows the last search
         self.searches: dict[str, Search] = {}  # by a key of PROJECTS

@@ -30,6 +30,8 @@ def advise(moment: Moment) -> str:
     said = dict.fromkeys(redact(matching[topic].rule) for topic in topics)
     text = "\n".join(f"[hardwon] A saved lesson covers this error: {rule}" for rule in said)
     sessions.note_told(graph, execution.session, topics)
+    for topic in topics:
+        sessions.note_rule(graph, execution.id, execution.updated, matching[topic].id)
     sessions.update_execution(graph, execution, rule_chars=execution.rule_chars + len(text))
     return text
 
