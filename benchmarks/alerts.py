@@ -3,8 +3,9 @@
     python benchmarks/alerts.py [TRAJECTORIES.jsonl.gz] [--show KIND]
 
 A resolved run needed no alert, so their rate is the rate of needless interruptions. The target is
-at most 10%. Each run is replayed twice: into an empty graph, and into one that holds every run
-before it, which gives the engine a budget of calls from the earlier attempts at the same task.
+at most 10%, and at least 25% for the other runs. Each run is replayed twice: into an empty graph,
+and into one that holds every run before it, which gives the engine a budget of calls from the
+earlier attempts at the same task.
 """
 
 import argparse
@@ -25,7 +26,7 @@ from hardwon_transcripts import calls
 from hardwon_transcripts.events import Category, Event, HookEvent, Marker, Prompt, ToolCall
 from scratch import SHARED, scratch_home
 
-TARGET = 0.10
+MAX_RESOLVED, MIN_UNRESOLVED = 0.10, 0.25
 CALL_SECONDS = 25  # the runs have no times
 PROJECT = "/app"  # where they worked. Nothing is read or written there
 SHELLS = ("bash", "bash_run")
@@ -70,8 +71,8 @@ def replay(graph: Graph, run: Run, show: str | None) -> list[AlertKind]:
     return [alert.kind for alert in sessions.alerts_of(graph, execution.id)] if execution else []
 
 
-def report(title: str, runs: list[Run], raised: list[list[AlertKind]]) -> float:
-    """Print the shares of runs with each alert, and return that of resolved runs with any."""
+def report(title: str, runs: list[Run], raised: list[list[AlertKind]]) -> bool:
+    """Print the shares of runs with each alert, and return whether they meet the targets."""
     kinds = get_args(AlertKind)
     print(f"\n{title:24}{'runs':>6}{'any':>8}" + "".join(f"{kind:>16}" for kind in kinds))
     shares = {}
@@ -83,7 +84,7 @@ def report(title: str, runs: list[Run], raised: list[list[AlertKind]]) -> float:
         shares[resolved] = sum(map(bool, own)) / size
         row = f"{'resolved' if resolved else 'unresolved':24}{len(own):6}{shares[resolved]:8.1%}"
         print(row + "".join(f"{counts[kind] / size:16.1%}" for kind in kinds))
-    return shares[True]
+    return shares[True] <= MAX_RESOLVED and shares[False] >= MIN_UNRESOLVED
 
 
 def main() -> None:
@@ -102,9 +103,9 @@ def main() -> None:
                 alone.append(replay(graph, run, options.show))
         with Graph(":memory:") as graph:
             together = [replay(graph, run, None) for run in runs]
-    rates = report("No experience", runs, alone), report("With the earlier runs", runs, together)
-    if max(rates) > TARGET:
-        sys.exit(f"\nMore than {TARGET:.0%} of the resolved runs got an alert.")
+    met = report("No experience", runs, alone), report("With the earlier runs", runs, together)
+    if not all(met):
+        sys.exit("\nToo many of the resolved runs got an alert, or too few of the others.")
 
 
 if __name__ == "__main__":

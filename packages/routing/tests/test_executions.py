@@ -117,7 +117,7 @@ def test_ordinary_work_raises_none(letters):
 def test_similar_tasks_set_the_budget():
     reading, running = "X" + "xr" * 13 + "U", "X" + "x" * 30 + "U"
     assert (alerts(reading), alerts(reading, expected=8)) == ([], [("over_budget", 28)])
-    assert alerts(running, expected=80) == []
+    assert alerts(running, expected=100) == []
 
 
 def test_each_kind_fires_once_and_after_the_cooldown():

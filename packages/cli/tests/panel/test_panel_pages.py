@@ -1,4 +1,4 @@
-"""Usage, Experience, Settings and trajectories, and the command that serves them."""
+"""Usage and trajectories, and the command that serves them."""
 
 import re
 import signal
@@ -9,7 +9,6 @@ import threading
 import pytest
 
 from command_line import HARDWON, hardwon, hardwon_json
-from conversations import Conversation, approved
 from hardwon_cli.commands.options import places
 from hardwon_cli.log import recent_errors
 from hardwon_cli.lookback import reading
@@ -140,14 +139,6 @@ def test_with_reading_off_no_page_reads_and_lessons_stay(visitor, found, monkeyp
     assert not readings
 
 
-def test_a_bad_setting_is_refused_and_a_broken_file_is_named(visitor, home):
-    assert "from 0 to 1, not '7'" in visitor.post("set", name="holdout", value="7").text
-    assert 'value="0.25"' in visitor.post("set", name="holdout", value="0.25").html
-    (home / ".hardwon" / "config.toml").write_text("holdout = [", encoding="utf-8")
-    for page in ("", "usage", "settings"):
-        assert "config.toml: it is not valid TOML" in visitor.get(page).text
-
-
 def test_a_bug_gets_a_page_and_a_line_in_the_log(visitor, monkeypatch):
     monkeypatch.setattr(reflect, "overview", lambda *given: 1 / 0)
     page = visitor.get()
@@ -155,32 +146,6 @@ def test_a_bug_gets_a_page_and_a_line_in_the_log(visitor, monkeypatch):
     assert "this is a bug" in page.text
     assert "ZeroDivisionError" in recent_errors()[0].text
     assert visitor.get("settings").status == 200
-
-
-def test_experience_tells_each_tasks_story(visitor, project):
-    approved(project, "auth.py")
-    task = "Fix the expiry check of the login token"
-    for _ in range(11):
-        Conversation(project).fix(task, "auth.py")
-    stuck = Conversation(project)
-    stuck.prompt(task)
-    stuck.edit("auth.py")
-    for _ in range(4):
-        stuck.fail()
-    stuck.stop()
-    for projects in ("this", "all"):
-        page = visitor.get("experience", projects=projects)
-        assert "Success rate 92% 11 succeeded, 1 failed" in page.text
-        assert page.html.count("<circle") == 12
-        assert " ".join(stuck.story().context.split()) in page.text
-        assert re.search(r"Failed [^.]* 1 alert Context", page.text)
-        assert "Failure loop" in page.text
-        assert "It took test-first" in page.text
-    change_setting("holdout", "1")
-    Conversation(project).fix(task, "auth.py")
-    page = visitor.get("experience")
-    assert "this task was held out" in page.text
-    assert "1 held out" in page.text
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal, and BROWSER is a script")

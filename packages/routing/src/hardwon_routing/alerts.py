@@ -33,7 +33,7 @@ _REPEATS = 5  # the same, with nothing wrong
 _STAGNANT_CALLS = 15
 _OUTPUT_TOKENS = 30_000
 _BUDGET_FACTOR = 2.5  # times the calls of similar tasks
-_BUDGET_COMMANDS = 27  # since the last pass, unless similar tasks take more calls than that
+_BUDGET_COMMANDS = 27  # since the last pass, unless similar tasks are larger
 
 _WAITING = ("wait", "other", "plan")  # polls and bookkeeping repeat by their nature
 _REMOTE = ("vcs", "web")  # asking again is how to wait for CI or a server
@@ -260,4 +260,4 @@ def _is_over_budget(stretch: Sequence[Call], expected: float) -> bool:
     if expected and len(stretch) > max(_BUDGET_FACTOR * expected, _BUDGET_COMMANDS):
         return True
     commands = sum(call.category in _COMMANDS and not call.edited for call in stretch)
-    return commands >= max(_BUDGET_COMMANDS, expected)
+    return commands >= max(_BUDGET_COMMANDS, expected / 2)  # about half of all calls are commands
