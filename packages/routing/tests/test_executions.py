@@ -39,6 +39,7 @@ KINDS = {
     "c": {"category": "vcs", "git_move": "commit"},
     "C": {"category": "vcs", "git_move": "commit", "passed": True},
     "s": {"category": "vcs", "git_move": "sync", "edited": True},
+    "A": {"category": "edit", "edited": True, "fingerprint": b"a patch that was not recorded"},
     "d": {"category": "edit", "edited": True, "paths": ("README.md",)},
     "L": {"category": "lint", "passed": False, "error": "unused import", "fingerprint": b"lint"},
 }
@@ -93,6 +94,7 @@ def test_trouble_raises_its_alert(letters, alert):
         "RrRrR",
         "p" * 6,
         "v" * 8,
+        "A" * 8,
         "e" + "r" * 100,
         "B" * 10,
         "BBBXxU",
@@ -114,6 +116,18 @@ def test_ordinary_work_raises_none(letters):
     assert alerts(letters) == []
 
 
+def test_commands_that_the_user_dictates_one_by_one_are_no_loop():
+    made = [call._replace(time=call.id) for call in calls("XYX")]
+    assert find_trouble(made, 0, [], 3).kind == "failure_loop"
+    assert find_trouble(made, 0, [], 3, prompted=2.5) is None
+
+
+@pytest.mark.parametrize(("apart", "is_loop"), [(0.1, False), (5, True)])
+def test_commands_that_fail_side_by_side_are_one_try(apart, is_loop):
+    made = [call._replace(time=call.id * apart, duration=2) for call in calls("XXX")]
+    assert bool(find_trouble(made, 0, [], 20)) == is_loop
+
+
 def test_similar_tasks_set_the_budget():
     reading, running = "X" + "xr" * 13 + "U", "X" + "x" * 30 + "U"
     assert (alerts(reading), alerts(reading, expected=8)) == ([], [("over_budget", 28)])
@@ -130,6 +144,7 @@ def test_each_kind_fires_once_and_after_the_cooldown():
     [
         ("eTeTeT", "try test-first"),
         ("eVeVeV", "try incremental"),
+        ("V" + "r" * 14 + "U", "test one assumption"),
         ("XXX", "test one assumption"),
         ("!r!r!", "read those lines again"),
         ("R" * 5, "Use the result that you have"),

@@ -36,7 +36,7 @@ _BUDGET_FACTOR = 2.5  # times the calls of similar tasks
 _BUDGET_COMMANDS = 27  # since the last pass, unless similar tasks are larger
 
 _WAITING = ("wait", "other", "plan")  # polls and bookkeeping repeat by their nature
-_REMOTE = ("vcs", "web")  # asking again is how to wait for CI or a server
+_REMOTE = ("vcs", "web", "mcp")  # asking again is how to wait for CI or a server
 _COMMANDS = ("test", "build", "lint", "format", "install", "run")
 
 Activity = Literal["testing", "checking", "running", "editing", "reading"]
@@ -61,10 +61,10 @@ def find_trouble(
 
     `expected_calls` is 0 if no similar task says what to expect. No kind in `raised` comes again,
     and none at all during the cooldown. Calls from before the user last `prompted` count only
-    towards a failure loop.
+    towards a loop on one error.
     """
     cooling = any(abs(now - alert.time) < _COOLDOWN_SECONDS for alert in raised)
-    work = _without_polls(calls)
+    work = _without_batches(_without_polls(calls))
     if cooling or not work or work[-1] is not calls[-1]:
         return None
     kinds = {alert.kind for alert in raised}
@@ -83,10 +83,22 @@ def _without_polls(calls: Sequence[Call]) -> list[Call]:
     return work
 
 
+def _without_batches(calls: Sequence[Call]) -> list[Call]:
+    """Different commands that failed side by side are one try, which the last stands for."""
+    kept: list[Call] = []
+    for call in calls:
+        if kept and has_failed(call) and has_failed(other := kept[-1]):
+            shorter = min(call.duration or 0, other.duration or 0)
+            if call.fingerprint != other.fingerprint and abs(call.time - other.time) < shorter:
+                kept.pop()
+        kept.append(call)
+    return kept
+
+
 def _troubles(calls: Sequence[Call], expected_calls: float, prompted: float) -> Iterator[Trouble]:
     last, stretch = calls[-1], _since_progress(calls, prompted)
     setback = _open_setback(stretch)
-    if failures := _loop(calls):
+    if failures := _loop(calls, stretch):
         yield _trouble("failure_loop", failures, last)
     elif (repeats := _repeats(calls, prompted)) >= (_REPEATS_IN_TROUBLE if setback else _REPEATS):
         yield _trouble("repeated_calls", repeats, last)
@@ -94,6 +106,8 @@ def _troubles(calls: Sequence[Call], expected_calls: float, prompted: float) -> 
     setbacks = [position for position, call in enumerate(stretch) if _is_setback(call)]
     if last.subagent or not setback or len(setbacks) < _STUCK_FAILURES:
         return
+    if not any(call.edited for call in stretch):  # so advice on changing code would not fit
+        setback = setback._replace(passed=None)
     idle = _calls_without_news(stretch)
     if idle >= _STAGNANT_CALLS and setbacks[-_STUCK_FAILURES] >= len(stretch) - idle:
         yield _trouble("stagnation", idle, setback)
@@ -105,11 +119,11 @@ def _troubles(calls: Sequence[Call], expected_calls: float, prompted: float) -> 
 
 
 def _trouble(kind: AlertKind, amount: int, call: Call) -> Trouble:
-    activities: dict[str, Activity] = {
-        "test": "testing", "build": "checking", "lint": "checking",
-        "read": "reading", "search": "reading",
-    }  # fmt: skip
-    activity = "editing" if _is_refused_edit(call) else activities.get(call.category, "running")
+    activity: Activity = "reading" if is_lookup(call) else "running"
+    if call.passed is False:
+        activity = "testing" if call.category == "test" else "checking"
+    elif _is_refused_edit(call):
+        activity = "editing"
     return Trouble(kind, amount, call.error, activity)
 
 
@@ -144,7 +158,7 @@ def _is_refused_edit(call: Call) -> bool:
     return call.category == "edit" and call.status == "failed" and not call.edited
 
 
-def _loop(calls: Sequence[Call]) -> int:
+def _loop(calls: Sequence[Call], stretch: Sequence[Call]) -> int:
     """How many failures make the last call part of a loop, or 0."""
     last = calls[-1]
     if not has_failed(last):
@@ -161,8 +175,8 @@ def _loop(calls: Sequence[Call]) -> int:
     if not _is_setback(last):
         return 0
     # Trial and error on a script or a tool, with probes that work in between.
-    trials = sum(_is_setback(call) and call.passed is None for call in calls[-_RECENT_CALLS:])
-    return _streak(calls) or (trials if trials >= _LOOSE_FAILURES and last.passed is None else 0)
+    trials = sum(_is_setback(call) and call.passed is None for call in stretch[-_RECENT_CALLS:])
+    return _streak(stretch) or (trials if trials >= _LOOSE_FAILURES and last.passed is None else 0)
 
 
 def _streak(calls: Sequence[Call]) -> int:
@@ -230,7 +244,7 @@ def _refused_tries(calls: Sequence[Call]) -> int:
 def _repeats(calls: Sequence[Call], prompted: float) -> int:
     """How often the last call was made lately, with no edit between and the same result."""
     last = calls[-1]
-    if last.status == "empty" or last.passed or last.category in _REMOTE:
+    if last.status == "empty" or last.passed or last.edited or last.category in _REMOTE:
         return 0
     count = 0
     for call in reversed(calls[-_RECENT_CALLS:]):
@@ -239,8 +253,8 @@ def _repeats(calls: Sequence[Call], prompted: float) -> int:
         if call.fingerprint == last.fingerprint:
             # Timings make equal outputs differ by a few characters.
             count += call.status == last.status and abs(call.output_size - last.output_size) < 8
-        elif call.edited or call.category == "install" or call.category == last.category == "mcp":
-            break  # things have changed, as a page does between two screenshots
+        elif call.edited or call.category in ("install", "mcp"):
+            break  # things may have changed
     return count
 
 

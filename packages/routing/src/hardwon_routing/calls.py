@@ -46,7 +46,7 @@ _MISSING = ("command not found", "No module named", "Cannot find module", "Missi
 _MISUSE = (
     "unrecognized argument", "unrecognized option", "unknown option", "unknown flag",
     "unexpected argument", "invalid option", "flag provided but not", "no such option",
-    "file or directory not found", "error: not found: ", "usage: ",
+    "file or directory not found", "error: not found: ", "usage: ", "no library targets found",
 )  # fmt: skip
 # Errors of what runs around the project, which go away when someone starts or stops it.
 _SURROUNDINGS = (
