@@ -1,34 +1,40 @@
-"""Measures `usage` and `reflect --global` beside ccusage, on a corpus scaled to a given size.
+"""Times `usage` and `reflect --global` beside ccusage, on a corpus scaled to a given size.
 
-    uv run python benchmarks/lookback.py [--megabytes 500] [--rounds 3] [--beside OTHER_HARDWON]
+    uv run python benchmarks/lookback.py [--megabytes 1500] [--rounds 3]
 
-Needs npm, for ccusage, and the corpus with its `scale_corpus.py`. Every figure is CPU time, the
-least of the rounds, which take turns. Exits 1 if a target is missed.
+Needs Linux, npm for ccusage, and the corpus with its `scale_corpus.py`. Each figure is the least
+wall time of the rounds, which take turns. Exits 1 if a target is missed.
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
+import uuid
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
-from scratch import HARDWON, SHARED, Cost, measure, scratch_home, terminal
+from scratch import HARDWON, SHARED, scratch_home, terminal
 
 CCUSAGE = "ccusage@20.0.24"
-MOST_TIMES_CCUSAGE = {"usage": 2.0, "reflect": 4.0}
-MOST_MEGABYTES = 200
-MOST_TIMES_A_TENTH = 11.0
-
 COMMANDS = {
     "usage": [HARDWON, "usage", "--by", "session", "--json"],
     "reflect": [HARDWON, "reflect", "--global", "--json"],
 }
-NARROWED = {
-    "usage, the last day": [HARDWON, "usage", "--since", "1d"],
-    "reflect, another project": [HARDWON, "reflect", "--project", "/nowhere"],
+MOST_TIMES_CCUSAGE = {
+    "usage, first": 1.3,
+    "usage, next": 0.4,
+    "reflect, first": 4,
+    "reflect, next": 0.8,
 }
+MOST_MEGABYTES = 400
+MOST_CACHE_SHARE = 0.05
+SAMPLE_SECONDS = 0.05
 
 
 def install_ccusage(folder: Path) -> Path:
@@ -40,20 +46,34 @@ def install_ccusage(folder: Path) -> Path:
     return program
 
 
-def use_corpus(folder: Path) -> None:
-    os.environ.update(CLAUDE_CONFIG_DIR=str(folder / "claude"), CODEX_HOME=str(folder / "codex"))
+def seconds(argv: list[str], screen: int) -> float:
+    start = time.perf_counter()
+    subprocess.run(argv, stdout=subprocess.DEVNULL, stderr=screen, check=True)
+    return time.perf_counter() - start
 
 
-def least(commands: dict[str, list[str]], rounds: int, home: Path) -> dict[str, Cost]:
-    with terminal() as screen:  # so that the progress bar is drawn
-        runs = [
-            {name: measure(argv, stderr=screen, cwd=home) for name, argv in commands.items()}
-            for _ in range(rounds)
-        ]
-    return {
-        name: Cost(min(run[name].cpu for run in runs), max(run[name].megabytes for run in runs))
-        for name in commands
-    }
+def megabytes(argv: list[str]) -> float:
+    """The peak of a command and its children together. A page that they share counts for each."""
+    peak = 0
+    with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError):  # one of them has just ended
+                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_bytes()
+                ids = [process.pid, *map(int, children.split())]
+                pages = (int(Path(f"/proc/{id_}/statm").read_bytes().split()[1]) for id_ in ids)
+                peak = max(peak, sum(pages))
+            time.sleep(SAMPLE_SECONDS)
+    return peak * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def grow(transcript: Path) -> None:
+    """Add a reply to a session of Claude Code."""
+    lines = map(json.loads, transcript.read_bytes().splitlines())
+    reply = [line for line in lines if line["type"] == "assistant"][-1]
+    reply |= {"uuid": str(uuid.uuid4()), "timestamp": datetime.now(UTC).isoformat()}
+    reply["message"]["id"] = f"msg_{uuid.uuid4().hex}"
+    with transcript.open("a", encoding="utf-8") as file:
+        file.write(json.dumps(reply) + "\n")
 
 
 def check_totals(ccusage: list[str]) -> None:
@@ -63,42 +83,56 @@ def check_totals(ccusage: list[str]) -> None:
     print(f"Tokens counted: {ours:,} by hardwon, {theirs:,} by ccusage")
 
 
+def one_round(ccusage: list[str], cache: Path, largest: Path) -> dict[str, float]:
+    with terminal() as screen:  # so that the progress bar is drawn
+        times = {"ccusage": seconds(ccusage, screen)}
+        for name, argv in COMMANDS.items():
+            shutil.rmtree(cache, ignore_errors=True)
+            times[f"{name}, first"] = seconds(argv, screen)
+            grow(largest)
+            times[f"{name}, next"] = seconds(argv, screen)
+    return times
+
+
+def size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--corpus", type=Path, default=SHARED / "corpus")
-    parser.add_argument("--megabytes", type=float, default=500)
+    parser.add_argument("--megabytes", type=float, default=1500)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--beside", help="another build's hardwon, whose reflect is measured too")
     arguments = parser.parse_args()
-    other = {"reflect, the other build": [arguments.beside, *COMMANDS["reflect"][1:], "--no-write"]}
-    others = NARROWED | (other if arguments.beside else {})
     corpus = arguments.corpus.resolve()
 
     with tempfile.TemporaryDirectory() as tools:
         ccusage = [str(install_ccusage(Path(tools))), "session", "--json", "--offline"]
         with scratch_home() as home:
-            for name, size in ("full", arguments.megabytes), ("tenth", arguments.megabytes / 10):
-                scale = [sys.executable, corpus / "scale_corpus.py", corpus, home / name, str(size)]
-                subprocess.run(scale, check=True, stdout=subprocess.DEVNULL)
-            use_corpus(home / "tenth")
-            tenth = least(COMMANDS, arguments.rounds, home)
-            use_corpus(home / "full")
+            os.chdir(home)
+            data, cache = home / "data", home / ".hardwon" / "cache"
+            scale = [sys.executable, corpus / "scale_corpus.py", corpus, data]
+            subprocess.run([*scale, str(arguments.megabytes)], check=True)
+            os.sync()
+            os.environ.update(CLAUDE_CONFIG_DIR=f"{data}/claude", CODEX_HOME=f"{data}/codex")
             check_totals(ccusage)
-            full = least({"ccusage": ccusage, **COMMANDS, **others}, arguments.rounds, home)
+            largest = max(data.glob("claude/projects/*/*.jsonl"), key=os.path.getsize)
+            rounds = [one_round(ccusage, cache, largest) for _ in range(arguments.rounds)]
+            shutil.rmtree(cache)
+            memory = max(megabytes(argv) for argv in [*COMMANDS.values()] * 2)
+            share = size(cache) / size(data)
 
-    print(f"{'':26}{'CPU s':>7}{'x ccusage':>11}{'MB':>6}{'x a tenth':>11}")
-    missed = False
-    for name, cost in full.items():
-        ratio = cost.cpu / full["ccusage"].cpu
-        line = f"{name:26}{cost.cpu:7.2f}{ratio:11.2f}{cost.megabytes:6.0f}"
-        if name in COMMANDS:
-            growth = cost.cpu / tenth[name].cpu
-            met = ratio <= MOST_TIMES_CCUSAGE[name] and cost.megabytes < MOST_MEGABYTES
-            met = met and growth <= MOST_TIMES_A_TENTH
-            missed |= not met
-            line += f"{growth:11.1f}  {'met' if met else 'MISSED'}"
-        print(line)
-    return int(missed)
+    least = {name: min(times[name] for times in rounds) for name in rounds[0]}
+    print(f"ccusage: {least['ccusage']:.2f} s")
+    rows = [
+        (f"{name}: {least[name]:.2f} s, x ccusage", least[name] / least["ccusage"], most)
+        for name, most in MOST_TIMES_CCUSAGE.items()
+    ]
+    rows += [("All processes, MB", memory, MOST_MEGABYTES)]
+    rows += [("The cache, % of the transcripts", 100 * share, 100 * MOST_CACHE_SHARE)]
+    for name, figure, most in rows:
+        print(f"{name:38}{figure:8.2f}  at most {most:<5g}{'' if figure <= most else 'MISSED'}")
+    return int(any(figure > most for _, figure, most in rows))
 
 
 if __name__ == "__main__":
