@@ -62,6 +62,18 @@ def test_a_title_is_redacted_before_it_is_cut_and_stays_text(project):
     assert (len(titles[0]), titles[1]) == (120, "[redacted: possible secret]")
 
 
+def test_a_title_leaves_out_a_word_that_a_later_command_may_show_to_be_a_secret(project):
+    Claude(project).prompt("Log in as ana, Otter42swims").shell("PW=Otter42swims ./login").write()
+    [row] = hardwon_json("usage", "--by", "session")["rows"]
+    assert row["title"] == "Log in as ana, …"
+
+
+def test_the_ranking_marks_a_cost_that_leaves_something_out(project):
+    Claude(project).shell("make", "Error: no", 2).reply(model="no-such-model").write()
+    assert hardwon_json("reflect")["ranked"][0]["cost_is_partial"]
+    assert "$0.01+" in hardwon("reflect").stdout
+
+
 def test_a_count_that_cannot_be_right_is_said_and_left_as_it_is(project):
     Claude(project).reply({"type": "text", "text": "word " * 25_800}, output_tokens=410).write()
     text = hardwon("usage").stdout

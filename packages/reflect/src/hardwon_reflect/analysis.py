@@ -8,6 +8,7 @@ from hardwon_reflect import excerpts
 from hardwon_reflect.drafts import Drafter, Settled
 from hardwon_reflect.facts import Facts, facts_of
 from hardwon_reflect.known_secrets import mask_secrets
+from hardwon_reflect.phrases import dollars
 from hardwon_reflect.records import Draft, Record
 from hardwon_reflect.signals import Signals, measure
 from hardwon_reflect.timeline import Step, timeline
@@ -32,6 +33,11 @@ class Ranked(Record):
     signals: Signals
     cost: float | None  # US dollars at list prices; None if its models have no price
     trajectory: str | None = None  # the file's name, once it is written
+    cost_is_partial: bool = False  # it is known to leave something out
+
+    @property
+    def cost_text(self) -> str:
+        return dollars(self.cost, partial=self.cost_is_partial)
 
 
 class Trajectory(NamedTuple):
@@ -91,6 +97,7 @@ def trajectory_of(session: Session) -> Trajectory:
 
 def describe(session: Session, signals: Signals) -> Ranked:
     """One session as the ranking shows it, whether or not it scored."""
+    usage = Usage.of(session.requests)
     return Ranked(
         session=excerpts.one_line(session.id, _ID_CHARS),
         agent=session.agent,
@@ -101,5 +108,6 @@ def describe(session: Session, signals: Signals) -> Ranked:
         score=signals.score,
         reasons=tuple(reason.text for reason in signals.reasons),
         signals=signals,
-        cost=Usage.of(session.requests).cost,
+        cost=usage.cost,
+        cost_is_partial=usage.is_partial,
     )

@@ -96,12 +96,22 @@ def _suspects(session: Session) -> list[str]:
         text: None for call in troubles for text in (call.command, call.reason or call.output)
     }
     text = "\0".join([_edges(text, _ERROR_CHARS) for text in (session.first_prompt, *quoted)])
+    return _password_like(text)[:_MOST_SUSPECTS]
+
+
+def without_suspects(text: str) -> str:
+    """For text whose session is not read, so that nothing could show such a word to be a secret."""
+    for word in _password_like(text):
+        text = text.replace(word, "…")
+    return text
+
+
+def _password_like(text: str) -> list[str]:
     words: dict[str, None] = {}
     for match in re.finditer(_DIGIT_IN_WORD, text):
         lead = text[max(0, match.start() - 40) : match.start()]
         words[lead[len(lead.rstrip(_LETTERS)) :] + match[0]] = None
-    likely = (w for w in words if len(w) >= _SHORTEST_SUSPECT and not re.fullmatch(_NO_PASSWORD, w))
-    return list(likely)[:_MOST_SUSPECTS]
+    return [w for w in words if len(w) >= _SHORTEST_SUSPECT and not re.fullmatch(_NO_PASSWORD, w)]
 
 
 def _around(words: list[str], events: list[Event]) -> Iterator[str]:

@@ -19,10 +19,11 @@ def compact(number: int) -> str:
     return str(number)
 
 
-def dollars(cost: float | None) -> str:
+def dollars(cost: float | None, *, partial: bool = False) -> str:
+    """With a + if the cost is `partial`: known to leave something out."""
     if cost is None:
         return "unpriced"
-    return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
+    return ("<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}") + "+" * partial
 
 
 def listing(items: Sequence[str], joint: str = "and") -> str:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect.analysis import Ranked
-from hardwon_reflect.phrases import compact, count, dollars
+from hardwon_reflect.phrases import compact, count
 from hardwon_reflect.timeline import Step
 
 MARK = "<!-- hardwon trajectory, format 1 -->"
@@ -57,7 +57,7 @@ def _header(ranked: Ranked) -> str:
         f"- Project: {excerpts.code(excerpts.cut(ranked.project or 'unknown', tuning.STEP_CHARS))}",
         f"- Time: {start} to {end} UTC",
         f"- Size: {count(signals.tool_calls, 'tool call')}{unknown};"
-        f" {compact(signals.tokens)} tokens; {dollars(ranked.cost)}",
+        f" {compact(signals.tokens)} tokens; {ranked.cost_text}",
         "",
         f"## Signals: {count(ranked.score, 'point')}",
         "",

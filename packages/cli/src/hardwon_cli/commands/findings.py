@@ -8,7 +8,7 @@ from hardwon_redact import redact
 from hardwon_reflect.analysis import Ranked
 from hardwon_reflect.changes import shown
 from hardwon_reflect.excerpts import cut, place
-from hardwon_reflect.phrases import compact, count, dollars, listing, times
+from hardwon_reflect.phrases import compact, count, listing, times
 from hardwon_reflect.records import Draft
 
 _LINE_CHARS = 160
@@ -123,7 +123,7 @@ def _often(draft: Draft) -> str:
 
 def _print_session(rank: int, ranked: Ranked, *, name_project: bool) -> None:
     facts = [ranked.session[:SESSION_ID_CHARS], ranked.agent, local_day(ranked.start)]
-    facts += [f"{compact(ranked.signals.tokens)} tokens", dollars(ranked.cost)]
+    facts += [f"{compact(ranked.signals.tokens)} tokens", ranked.cost_text]
     emit(f"\n{rank}. {count(ranked.score, 'point')}  {'  '.join(facts)}", style="bold")
     if name_project:
         emit(ranked.project, style="dim", indent=3)

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon_cli.lookback.reading import Scope, gathering, notes, why_empty
-from hardwon_reflect.excerpts import one_line, place
+from hardwon_reflect.excerpts import cut, one_line, place
+from hardwon_reflect.known_secrets import without_suspects
 from hardwon_reflect.phrases import compact, dollars, listing
 from hardwon_transcripts.files import Skipped
 from hardwon_transcripts.gathering import Product
@@ -16,7 +17,6 @@ from hardwon_transcripts.sessions import Session
 from hardwon_transcripts.usage import CALENDAR, Grouping, Ledger, Part, Usage, parts_of
 
 _TITLE_CHARS = 120
-_JUDGED_CHARS = 2000  # of a title. What comes later cannot show that its start is a secret
 _MODELS_REMEMBERED = 64
 
 
@@ -51,12 +51,8 @@ class _Spent(NamedTuple):
 
 def _spent(session: Session) -> _Spent:
     parts = [(_name(model), time, masked(usage)) for model, time, usage in parts_of(session)]
-    title = session.title
-    if len(title) > _JUDGED_CHARS:
-        title = title[:_JUDGED_CHARS].rpartition(" ")[0] or title
-    return _Spent(
-        session.agent, session.project, session.start, one_line(title, _TITLE_CHARS), parts
-    )
+    title = cut(without_suspects(one_line(session.title, 2 * _TITLE_CHARS)), _TITLE_CHARS)
+    return _Spent(session.agent, session.project, session.start, title, parts)
 
 
 _SPENT = Product("usage", _spent, _Spent, events=False)
@@ -90,7 +86,7 @@ def add_up(scope: Scope, *groupings: Grouping, progress: Progress | None = None)
 
 def cost_text(usage: Usage) -> str:
     """The cost, with a + if it leaves something out."""
-    return dollars(usage.cost) + ("+" if usage.cost is not None and usage.is_partial else "")
+    return dollars(usage.cost, partial=usage.is_partial)
 
 
 def left_out(usage: Usage) -> list[str]:
