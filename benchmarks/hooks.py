@@ -117,10 +117,27 @@ def fill(project: Project, experiences: int) -> float:
     return Path(projects.graph_path(checkout.project)).stat().st_size / max(1, stored)
 
 
+def transcript(project: Project, file: str) -> Path:
+    """Of earlier turns, and longer than what any hook reads of it."""
+    path = project.folder.with_name("transcript.jsonl")
+    if not path.exists():
+        with path.open("w", encoding="utf-8") as lines:
+            for number in range(1000):
+                key, given = f"toolu_{number:024}", {"file_path": file}
+                for block in (
+                    {"type": "tool_use", "id": key, "name": "Read", "input": given},
+                    {"type": "tool_result", "tool_use_id": key, "content": "line\n" * 800},
+                ):
+                    line = {"timestamp": "1969-01-01T00:00:00Z", "message": {"content": [block]}}
+                    print(json.dumps(line), file=lines)
+    return path
+
+
 def hooks(project: Project, session: str) -> Iterator[tuple[str, float, str, dict[str, Any]]]:
     """One task's hooks: a label, the budget, the agent and the payload."""
     prompt, word, file = project.task()
     common = {"session_id": session, "cwd": str(project.folder)}
+    common["transcript_path"] = str(transcript(project, file))
 
     def event(name: str, **fields: object) -> dict[str, Any]:
         return {**common, "hook_event_name": name, **fields}
@@ -151,6 +168,7 @@ def hooks(project: Project, session: str) -> Iterator[tuple[str, float, str, dic
         yield f"{GUARDED} {label}", TOOL, "claude-code", tool("PreToolUse", "Bash", label, command)
     late = tool(end, "Bash", session, test, tool_response={"stdout": PASSED})
     yield "test in a long task", TOOL, "claude-code", late | {"session_id": LONG_SESSION}
+    del common["transcript_path"]
     yield "Codex test", TOOL, "codex", tool(end, "Bash", "5", test, tool_response=PASSED)
     cursor = tool("postToolUse", "Shell", "6", test, tool_output=json.dumps({"stdout": PASSED}))
     yield "Cursor test", TOOL, "cursor", cursor | {"conversation_id": session}

@@ -123,7 +123,7 @@ def test_two_byte_order_marks_are_read_past(agent, project, install):
 
 @pytest.mark.parametrize("payload", ["", "{cut", "[]", "{}", '{"cursor_version": "3", "cwd": 1}'])
 def test_through_claude_codes_hooks_a_bad_payload_still_gets_a_reply(payload, project):
-    assert hardwon("hook", "claude-code", "PreToolUse", "guards", stdin=payload).stdout == "{}"
+    assert hardwon("hook", "claude-code", "PreToolUse", stdin=payload).stdout == "{}"
 
 
 def test_so_does_a_hook_that_cannot_load_its_modules(project):

@@ -75,8 +75,8 @@ def test_a_report_is_announced_whatever_the_servers_name(server, project, instal
 @pytest.mark.parametrize(
     ("version", "config", "waits"),
     [
-        ("0.150.0", "", []),
-        ("0.147.0", "", [True]),  # it would ignore the whole file
+        ("0.170.0", "", []),
+        ("0.160.0", "", [True]),
         ("0.177.3", "[mcp_servers.hardwon]\ncommand = 'hardwon'\nargs = ['mcp']\n", [True]),
     ],
     ids=["served", "too old", "the server would miss HARDWON_DISABLE"],

@@ -85,14 +85,22 @@ def test_without_the_program_the_latest_transcript_gives_the_version(
     session = Claude(project)
     session.version = "2.0.76"
     session.prompt("Hello").write()
-    Codex(project, cli_version="0.147.0").prompt("Hello").write()
+    Codex(project, cli_version="0.124.0").prompt("Hello").write()
 
     def old():
         return [problem.text.split()[1] for problem in problems() if "older than" in problem.text]
 
-    assert old() == ["2.0.76", "0.147.0"]
+    assert old() == ["2.0.76", "0.124.0"]
     hardwon("config", "read_transcripts", "false")
     assert old() == []
+
+
+def test_codexs_plugin_needs_a_newer_version_than_an_install(home, problems, has_version):
+    has_version("codex", "codex-cli 0.160.0")
+    (home / ".codex").mkdir()
+    (home / ".codex/config.toml").write_bytes(b'[plugins."hardwon@hardwon"]\nenabled = true\n')
+
+    assert "need version 0.170.0, and you have 0.160.0" in problems()[0].text
 
 
 @pytest.mark.parametrize("state", ["missing", "out of date"])

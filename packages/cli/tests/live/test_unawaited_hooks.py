@@ -1,5 +1,6 @@
 """The graph is the same whether Claude Code waits for every hook or not."""
 
+import json
 import time
 from contextlib import closing
 from datetime import UTC, datetime
@@ -204,6 +205,19 @@ def test_a_transcript_that_makes_no_sense_loses_no_event(line, session):
     session.send("PostToolUse", tool_name="Edit", tool_use_id="1")
 
     assert tools(session) == [(1, "Edit")]
+
+
+def test_the_hook_that_only_guards_denies_and_records_nothing(project):
+    call = {"tool_name": "Bash", "tool_input": {"command": "mkdir a"}, "tool_use_id": "1"}
+    payload = json.dumps({"session_id": "s", "cwd": str(approved(project)), **call})
+
+    def reply():
+        return hardwon("hook", "claude-code", "PreToolUse", "guards", stdin=payload).stdout
+
+    assert reply() == "{}"
+    hardwon("reflect", "lesson", "add", "--title", "T", "--rule", "No.", "--guard-on", "mkdir")
+    assert ['"deny"' in reply() for _ in range(2)] == [True, False]
+    assert stored(project, "SELECT * FROM calls") == []
 
 
 def test_the_mcp_server_takes_hooks_and_knows_a_subagent_by_its_thread(project):

@@ -41,7 +41,8 @@ class Gaps:
             self._add_prompt(graph, engine, execution)
         if not (log and execution and _may_read()):
             return []
-        order, missed = self._compare(graph, execution, log)
+        stored = calls.call_statuses(graph, execution.id)
+        order, missed = self._compare(stored, execution, log)
         # After an edit that has worked, advice on the attempts before it would be stale.
         own = self._event
         can_speak &= isinstance(own, ToolCall) and (own.category, own.status) != ("edit", "ok")
@@ -49,17 +50,16 @@ class Gaps:
         for source in mark_and_mask(self._checkout.project, [*map(self._sent_as, missed)]):
             handle = engine.handle if self._is_here(source.cwd) else engine.handle_elsewhere
             said.append(handle(source, can_speak=can_speak))
-        stored = calls.call_statuses(graph, execution.id)
+        stored = calls.call_statuses(graph, execution.id) if missed else stored
         if [key for key in stored if key in order] != [key for key in order if key in stored]:
             with graph.transaction():
                 calls.put_in_order(graph, execution.id, list(order))
         return said
 
     def _compare(
-        self, graph: Graph, execution: Execution, log: "hooks.CallLog"
+        self, stored: dict[int, str], execution: Execution, log: "hooks.CallLog"
     ) -> tuple[dict[int, None], list[ToolCall]]:
         """The short keys of this turn's calls in their true order, and the calls to record."""
-        stored = calls.call_statuses(graph, execution.id)
         own = self._event.id if isinstance(self._event, ToolCall) else ""
         # What was done between two turns may have been done with capture switched off.
         is_between = self._ends or isinstance(self._event, Prompt)

@@ -6,7 +6,7 @@ import sys
 import time
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.hook import GUARDS_ONLY
+from hardwon_cli.hook import GUARDS_FILE, GUARDS_ONLY
 
 TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
@@ -39,10 +39,13 @@ def run_hook(argv: list[str]) -> None:
     sys.meta_path.insert(0, _OwnModules)
     reply = NO_DECISION
     try:
-        from hardwon_cli.hook.service import HookService  # in here, as even an import can fail
+        if argv[2:3] == [GUARDS_ONLY] and not _has_any_guard():
+            sys.stdin.buffer.read()  # or the agent could not write it
+        else:
+            from hardwon_cli.hook.service import HookService  # in here, as even an import can fail
 
-        service = HookService()
-        reply = respond(service, argv)
+            service = HookService()
+            reply = respond(service, argv)
     finally:
         try:
             sys.stdout.buffer.write(reply.encode())
@@ -57,7 +60,7 @@ def respond(
     """Handle the payload on stdin, or the one that `read` gives. Returns the agent's reply."""
     from hardwon_cli.hook.service import HookReply, HookRequest
     from hardwon_cli.projects import is_disabled
-    from hardwon_transcripts.agents import NEEDS_REPLY_VARIABLE
+    from hardwon_transcripts.agents import NAMES, NEEDS_REPLY_VARIABLE
     from hardwon_transcripts.hooks import denial_reply, hook_reply
 
     agent, event, mode = [*argv, "", "", ""][:3]
@@ -74,8 +77,17 @@ def respond(
     if reply.denial:
         return denial_reply(agent, reply.denial)
     text = hook_reply(agent, event, payload, context=reply.context, notice=reply.notice)
-    sender_unknown = bool(event) and not (payload and isinstance(payload, dict))
+    sender_unknown = agent in NAMES and bool(event) and not (payload and isinstance(payload, dict))
     return text or NO_DECISION * (sender_unknown or NEEDS_REPLY_VARIABLE in os.environ)
+
+
+def _has_any_guard() -> bool:
+    """In any project. Most users have none, and this is known before the payload is parsed."""
+    from hardwon_cli.home import home_folder
+
+    projects = os.path.join(home_folder(), "projects")
+    folders = [entry.path for entry in os.scandir(projects)] if os.path.isdir(projects) else []
+    return any(os.path.exists(os.path.join(f, GUARDS_FILE)) for f in (home_folder(), *folders))
 
 
 def _read_payload() -> object:

@@ -46,6 +46,8 @@ DEFAULT_HOOK_SECONDS = 600
 TIME_LIMITS = {"SessionEnd": 3}  # Codex warns of a longer one at every start
 REVIEW = "Start `codex` here, type /hooks, and trust the hardwon hooks."
 
+# An older Codex loses the calls that are made while the server starts. Some ignore the whole file.
+SERVED_SINCE = "0.170.0"
 # The server gets only the fields that are named, and the hook fails if one of those is missing.
 _CALL = (
     "hook_event_name", "session_id", "transcript_path", "cwd", "tool_name", "tool_input",
@@ -88,6 +90,9 @@ class CodexInstaller(Installer):
         settings = _user_settings()
         if table(settings, "features").get("hooks") is False:
             yield Obstacle("All hooks are switched off.", "codex features enable hooks")
+        if self.has_plugin(site) and (version := version_below(AGENT, SERVED_SINCE)):
+            cause = f"The plugin's hooks need version {SERVED_SINCE}, and you have {version}."
+            yield Obstacle(cause, "Update Codex, or replace the plugin: hardwon install codex")
         states = table(settings, "hooks", "state")
         plugin_states = [table(states, key) for key in states if is_our_plugin(key)]
         if self.has_plugin(site) and sum(map(_is_trusted, plugin_states)) < len(EVENTS):
@@ -180,7 +185,7 @@ def _server(text: str) -> dict[str, Any]:
 
 def _server_for_hooks(site: Site) -> str:
     """The name of our server, or "" if hooks cannot count on it and have to be commands."""
-    if version_below(AGENT, AGENT.least_version):  # it would ignore the whole file
+    if version_below(AGENT, SERVED_SINCE):
         return ""
     names = set()
     for tree in site.trees:

@@ -15,7 +15,7 @@ class Codex(AgentRecord):
     max_bytes = 32 * 1024  # the default of its `project_doc_max_bytes`
     mcp_call_key = "callId"
     has_transcripts = True
-    least_version = "0.150.0"  # its hooks can call an MCP server
+    least_version = "0.147.0"
     version_key = "cli_version"
 
     def home(self) -> Path:
