@@ -40,6 +40,8 @@ KINDS = {
     "C": {"category": "vcs", "git_move": "commit", "passed": True},
     "s": {"category": "vcs", "git_move": "sync", "edited": True},
     "A": {"category": "edit", "edited": True, "fingerprint": b"a patch that was not recorded"},
+    "b": {"category": "build", "passed": False, "error": "undefined: cart"},
+    "o": {"category": "edit", "status": "failed"},
     "d": {"category": "edit", "edited": True, "paths": ("README.md",)},
     "L": {"category": "lint", "passed": False, "error": "unused import", "fingerprint": b"lint"},
 }
@@ -95,6 +97,7 @@ def test_trouble_raises_its_alert(letters, alert):
         "p" * 6,
         "v" * 8,
         "A" * 8,
+        "ororo",
         "e" + "r" * 100,
         "B" * 10,
         "BBBXxU",
@@ -191,6 +194,8 @@ def test_an_error_that_says_nothing_is_not_quoted():
         ("efC", "failure"),
         ("feC", "unknown"),
         ("eLC", "unknown"),
+        ("ebl", "unknown"),
+        ("ebp", "success"),
     ],
 )
 def test_the_outcome(letters, outcome):

@@ -165,7 +165,8 @@ def _loop(calls: Sequence[Call], stretch: Sequence[Call]) -> int:
         return 0
     if _is_refused_edit(last):
         refusals = _refused_tries(calls)
-        return refusals if refusals >= _LOOP_FAILURES else 0
+        # Without a file of the project, it may as well be a command that writes a scratch file.
+        return refusals if last.paths and refusals >= _LOOP_FAILURES else 0
     tries = _failed_tries(calls)
     # Through changing pipes, an agent looks at one failure from several sides.
     plain = sum(call.status == "failed" for call in tries) > 1

@@ -194,10 +194,12 @@ def _is_in_doubt(calls: Sequence[Call], checks: Sequence[Call]) -> bool:
     installed = max((call.id for call in calls if call.category == "install"), default=-1)
     latest = {call.fingerprint: call for call in checks if call.id > installed}.values()
     passes = [call for call in latest if call.passed]
+    tested = max((call.id for call in passes if call.category == "test"), default=-1)
     return any(
         not run_again([later for later in passes if later.id > call.id], call, surely=True)
         for call in latest
-        if not call.passed and call.category != "build" and not _is_of_setup(call)
+        if not call.passed and not _is_of_setup(call)
+        if call.category != "build" or call.id > tested  # tests that ran were built
     )
 
 
