@@ -21,7 +21,6 @@ MAY_NAME_AGENTS = (
     "hardwon_reflect/targets.py",  # the usual names of prose files, of any tool
     "hardwon_reflect/_kinds/_sentences.py",  # what users type: "add this to CLAUDE.md"
     "hardwon_redact/_detectors/",  # `cursor`, as in pagination
-    "hardwon_routing/_ranked_terms.py",  # a list of common words
 )
 # The released flags --transcripts and --codex-home: their names, help, and agents.
 RELEASED = (

@@ -1,12 +1,43 @@
 import pytest
 
-from hardwon_graph.search import Entry, TermUse
-from hardwon_routing.files import Network, worth_naming
+from hardwon_graph.search import Entry, TermUse, Work
+from hardwon_routing.features import Evidence, file_features, prompt_features
+from hardwon_routing.files import Model, Network, likely_files, worth_naming
 from hardwon_routing.relevance import Neighbour, close_neighbours, neighbours, rarities, votes
+from hardwon_routing.words import Query
 
 
 def neighbour(similarity, terms="token login", files=()):
     return Neighbour(Entry(0, dict.fromkeys(terms.split(), 1.0), files), similarity)
+
+
+def evidence(similarity=0.4):
+    """Each of the last sessions changed hub.py, and one of them had a prompt like this one."""
+    sessions = [Work([number], dict.fromkeys(["hub.py", f"{number}.py"])) for number in range(6)]
+    query, near = Query({"token": 1.0}, ()), [neighbour(similarity)]
+    candidates = ["5.py", "hub.py"]
+    return Evidence(
+        query, 99, {}, {"token": 1}, near, 9, {}, {}, candidates, {}, sessions[:1], sessions
+    )
+
+
+def test_a_file_of_recent_work_is_named_only_for_a_prompt_that_resembles_that_work():
+    assert likely_files(evidence()) == ["hub.py"]
+    assert likely_files(evidence(similarity=0.03)) == []
+
+
+def test_no_guess_is_made_for_a_session_that_is_under_way():
+    assert likely_files(evidence()._replace(under_way=True)) == []
+
+
+def test_a_callers_own_networks_choose_from_evidence_of_the_released_shape():
+    found = Evidence(*evidence()[:10])._replace(candidates=["token.py"])
+    sure, never = (Network(["nearest"], [0], [1], [], [bias]) for bias in (5, -5))
+
+    assert prompt_features(found)["nearest"] == file_features(found)["token.py"]["nearest"] == 0.4
+    assert likely_files(found, Model(sure, sure)) == ["token.py"]
+    assert likely_files(found, Model(sure, never)) == []
+    assert likely_files(found._replace(candidates=[]), Model(sure, sure)) == []
 
 
 def test_a_doubtful_file_is_named_alone_but_not_behind_a_likely_one():

@@ -70,10 +70,43 @@ def test_priors_alone_say_nothing():
     assert "path" not in brief([], ["a.py"], score_paths([])).text
 
 
-def test_only_observed_figures_are_given():
-    text = brief([], [], score_paths([past("inspect-first", "failure")])).text
-    assert [word for word in text.split() if word[0].isdigit()] == ["0", "1"]
-    assert "inspect-first (worked in 0 of 1 similar task)" in text
+@pytest.mark.parametrize("others", [[], [past("incremental", "failure")]])
+def test_a_path_that_the_evidence_does_not_tell_apart_only_joins_a_context(others):
+    candidates = score_paths([*[past("inspect-first", "success")] * 9, *others])
+    assert brief([], [], candidates).text == ""
+    assert brief([], ["a.py"], candidates).text.splitlines()[1:] == [
+        "Likely files: a.py",
+        "Suggested path: inspect-first (read, then make one focused change).",
+    ]
+
+
+def test_a_path_that_did_clearly_better_is_a_context_by_itself_with_its_figures():
+    candidates = score_paths([past("incremental", "success"), past("test-first", "failure")] * 3)
+    context = brief([], [], candidates).context
+    assert "Suggested path: incremental" in context.text
+    assert "It worked in 3 of 3 similar tasks, and test-first in 0 of 3." in context.text
+    assert brief([], [], candidates, told=context.topics).text == ""
+
+
+def test_an_untried_path_is_suggested_only_where_none_has_worked():
+    def advice(outcome):
+        return brief([], ["a.py"], score_paths([past("inspect-first", outcome, 0.1)])).text
+
+    assert "path: inspect-first" in advice("success")
+    assert "path: test-first" in advice("failure")
+
+
+def test_no_test_is_suggested_for_a_change_to_prose():
+    candidates = score_paths([past("test-first", "success")] * 3)
+    assert "test-first" not in brief([], ["README.md", "docs/use.rst"], candidates).text
+    assert "test-first" in brief([], ["README.md", "a.py"], candidates).text
+
+
+def test_a_file_that_the_agent_knows_of_is_listed_but_not_told():
+    candidates = score_paths([past("test-first", "success")])
+    alone, both = (brief([], f, candidates, known=["a.py"]) for f in (["a.py"], ["a.py", "b.py"]))
+    assert (alone.text, alone.files) == ("", ("a.py",))
+    assert ("a.py" in both.text, both.files) == (False, ("a.py", "b.py"))
 
 
 def test_what_a_session_was_told_is_left_out():
@@ -102,7 +135,7 @@ def test_a_context_fits_its_limit_and_cuts_no_name(fixes, files):
     briefing = brief(lessons, files, score_paths([past("test-first", "success")]))
     assert len(briefing.text) <= 1400
     assert set(briefing.files) <= set(files)
-    starts = ("[hardwon]", "Lesson: ", "Likely files: ", "Suggested path: ", "Alternatives: ")
+    starts = ("[hardwon]", "Known fix: ", "Likely files: ", "Suggested path: ")
     assert all(line.startswith(starts) for line in briefing.text.splitlines())
 
 

@@ -9,10 +9,11 @@ from command_line import hardwon, hardwon_json
 from conversations import Conversation, approved, stored
 from hardwon_cli import projects
 from hardwon_cli.backfill import pacing
-from hardwon_cli.backfill.commits import learn_commits
+from hardwon_cli.backfill.commits import learn_commits, task_text
 from hardwon_cli.errors import Refusal
 from hardwon_cli.live import storage
 from hardwon_cli.live.advice import briefing
+from hardwon_graph import experiences
 from hardwon_testkit.repositories import commit, git
 
 EXPIRY = "Fix the expiry check for login tokens"
@@ -193,6 +194,36 @@ def test_no_secret_name_or_content_is_stored(project):
     with open(storage.graph_path(str(project)), "rb") as file:
         everything = file.read().lower()
     assert not [word for word in (b"zq7lw2", b"quux", b"plantedcontent") if word in everything]
+
+
+@pytest.mark.parametrize(
+    ("body", "kept"),
+    [
+        ("Entire-Checkpoint: 1a2b3c\nReviewer: Grace Quux", ""),
+        ("Why.\n\nticket: AB-12\nTested: on one machine\n  and another\n", "Why."),
+        ("* One\n\nClaude-Session: 77\n\n* Two\nX-Trace-Key: 78", "* One * Two"),
+        ("Why.\r\n\r\nTicket: AB-12\r\n", "Why."),
+        ("Note: it is slow\nwhen the cache is cold.", "Note: it is slow when the cache is cold."),
+        ("Before: slow\n\nNow quick.", "Before: slow Now quick."),
+    ],
+)
+def test_any_trailer_is_dropped_and_prose_is_not(body, kept):
+    assert task_text(f"auth: check expiry\n\n{body}") == f"auth: check expiry {kept}".strip()
+
+
+def test_a_task_knows_its_commit_after_a_rebase_and_in_an_older_graph(project):
+    def known_commit():
+        with storage.open_graph(str(project)) as graph:
+            return experiences.provenance(graph, 1).commit
+
+    commit(project, EXPIRY, {"src/auth.py": "1"})
+    learn(project)
+    assert known_commit() == git(project, "rev-parse", "HEAD").strip()
+
+    for suffix in ("' @0123abc'", "''"):
+        stored(project, f"UPDATE tasks SET source = substr(source, 1, 35) || {suffix}")
+        assert learn(project).experiences == 0
+        assert known_commit() == git(project, "rev-parse", "HEAD").strip()
 
 
 def test_the_users_git_settings_change_nothing(project):

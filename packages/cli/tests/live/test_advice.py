@@ -22,12 +22,11 @@ def agent(project):
     return Conversation(project)
 
 
-def test_a_similar_task_gets_the_lesson_then_the_files_then_the_path(agent):
-    lines = agent.prompt(AGAIN).splitlines()
-    assert lines[1] == "Lesson: `KeyError: 'exp'` was resolved before by editing src/auth.py."
-    assert lines[2] == "Likely files: src/auth.py"
-    assert lines[3].startswith("Suggested path: test-first")
-    assert lines[4].startswith("Alternatives: ")
+def test_a_similar_task_gets_the_files_and_the_path_but_no_error_that_came_once(agent):
+    assert agent.prompt(AGAIN).splitlines()[1:] == [
+        "Likely files: src/auth.py",
+        "Suggested path: test-first (start from a failing test).",
+    ]
 
 
 def test_an_unrelated_task_gets_nothing(agent):

@@ -5,13 +5,13 @@ import pytest
 from mcp import StdioServerParameters
 from mcp.types import ElicitResult
 
-from command_line import HARDWON
+from command_line import HARDWON, hardwon
 from hardwon_cli.insights.history import recent_tasks
 from hardwon_cli.live.engine import Engine
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.mcp.server import build
 from hardwon_cli.projects import approve, is_approved, locate
-from hardwon_testkit.repositories import commit
+from hardwon_testkit.repositories import commit, git
 from hardwon_transcripts.hooks import read_hook
 from mcp_client import call, talk
 
@@ -103,6 +103,20 @@ def test_experience_can_be_found_followed_and_used_without_recording_anything():
     assert node["edges"]
     assert INVOICE in context
     assert insights["counts"]["tasks"] == 1
+
+
+@pytest.mark.usefixtures("learned")
+def test_a_result_has_its_date_and_its_session_or_commit(project, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2025-03-04T12:00:00")
+    commit(project, "Round the invoice to cents", {INVOICE: "1"})
+    hardwon("backfill", "--git")
+
+    found = json.loads(call("search_experience", {"query": "invoice tax"}))["experiences"]
+
+    live, past = ([one[key] for key in ("agent", "session", "commit", "date")] for one in found[:2])
+    assert live[:3] == ["claude-code", "past", None]
+    assert past == [None, None, git(project, "rev-parse", "HEAD").strip(), "2025-03-04"]
+    assert live[3] > past[3]
 
 
 @pytest.mark.usefixtures("approved")

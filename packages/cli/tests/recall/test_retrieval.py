@@ -66,10 +66,11 @@ def test_a_task_that_changed_nothing_is_still_similar(memory):
     assert ([match.experience for match in found.similar], found.files) == ([experience], ())
 
 
-def test_at_most_five_files_are_named(memory):
-    memory.learn(EXPIRY, *(f"src/part{number}.py" for number in range(30)))
+@pytest.mark.parametrize(("changed", "named"), [(5, 5), (30, 1)])
+def test_a_repeated_task_names_all_its_files_unless_it_was_a_sweep(memory, changed, named):
+    memory.learn(EXPIRY, *(f"src/part{number}.py" for number in range(changed)))
 
-    assert len(memory.ask(EXPIRY).files) == 5
+    assert len(memory.ask(EXPIRY).files) == named
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hardwon_graph.records import Origin, Outcome, Strategy
 from hardwon_graph.store import Graph
 
 _MAX_PROMPT_CHARS = 1000
+COMMIT_MARK = " @"  # in a task's source, before the hash of its commit
 
 
 class Task(NamedTuple):
@@ -56,6 +57,15 @@ class Lesson(NamedTuple):
     id: int = 0  # given by the graph
 
 
+class Provenance(NamedTuple):
+    """Where a task can be looked up. What does not apply, or was not recorded, is None."""
+
+    time: float
+    agent: str | None
+    session: str | None  # the agent's own id for it
+    commit: str | None
+
+
 _LESSONS = "SELECT experience, error, files, id FROM lessons"
 
 
@@ -81,6 +91,25 @@ def has_source(graph: Graph, source: str) -> bool:
 
 def sources(graph: Graph) -> set[str]:
     return {row[0] for row in graph.db.execute("SELECT source FROM tasks WHERE source NOT NULL")}
+
+
+def replace_source(graph: Graph, old: str, new: str) -> None:
+    graph.db.execute("UPDATE OR IGNORE tasks SET source = ? WHERE source = ?", (new, old))
+
+
+def provenance(graph: Graph, task: int) -> Provenance | None:
+    """None if there is no such task."""
+    row = graph.db.execute(
+        """SELECT time, agent, key, sessions.origin, coalesce(source, '') FROM tasks
+        LEFT JOIN executions ON task = tasks.id LEFT JOIN sessions ON sessions.id = session
+        WHERE tasks.id = ?""",
+        (task,),
+    ).fetchone()
+    if not row:
+        return None
+    time, agent, key, origin, source = row
+    session = key and key.removeprefix(f"{origin}:")  # as a replayed session's key begins
+    return Provenance(time, agent, session, source.partition(COMMIT_MARK)[2] or None)
 
 
 def get_task(graph: Graph, task: int) -> Task:
@@ -153,6 +182,13 @@ def fixes_for(graph: Graph, error: str, limit: int = 20) -> list[Lesson]:
     """The lessons on exactly this error signature, newest first."""
     query = f"{_LESSONS} WHERE error = ? AND error != '' ORDER BY id DESC LIMIT ?"
     return [_lesson(row) for row in graph.db.execute(query, (error, limit))]
+
+
+def recurs(graph: Graph, error: str) -> bool:
+    """Whether this error had to be fixed in more than one session."""
+    query = """SELECT DISTINCT session FROM lessons JOIN executions ON task = experience
+        WHERE error = ? AND error != '' LIMIT 2"""
+    return len(graph.db.execute(query, (error,)).fetchall()) > 1
 
 
 def mentioning(graph: Graph, text: str, limit: int) -> list[int]:

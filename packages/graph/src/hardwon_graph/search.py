@@ -6,13 +6,15 @@ weigh neither a query's terms nor a document's, and whose cost grows with every 
 
 import json
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hardwon_graph import filenames
 
 _MAX_POSTINGS = 3000  # read for one query, rarest terms first: bounds its cost in any history
 _COMMON_SHARE = 0.25  # unread terms count too, once they weigh this share of those that were read
+_MAX_WORK_ENTRIES = 300  # read for the files of sessions, newest first
+_MAX_SESSION_CALLS = 500  # read for the files that a session has opened
 _HALF_LIFE = 100  # experiences after which a file's heat has halved
 _SCALE = 100  # weights are stored in hundredths: one byte, and exact when taken back
 
@@ -59,6 +61,13 @@ class FileUse(NamedTuple):
     entries: int  # how many have the file
     heat: float  # like `entries`, with older ones fading
     terms: dict[str, float]  # of the terms asked for: their weights in those entries, summed
+
+
+class Work(NamedTuple):
+    """The files that one session changed in all its tasks, or those of one commit."""
+
+    experiences: list[int]
+    files: dict[str, None]  # a set that keeps its order
 
 
 def add(db: sqlite3.Connection, entry: Entry) -> None:
@@ -150,6 +159,44 @@ def entries_with(db: sqlite3.Connection, paths: Collection[str]) -> list[Entry]:
     return [_entry(*row) for row in rows]
 
 
+def work_of(db: sqlite3.Connection, experiences: Collection[int]) -> list[Work]:
+    """The sessions and commits that these experiences belong to."""
+    rows = db.execute(
+        """WITH asked (id) AS (SELECT value FROM json_each(:ids))
+        SELECT session, experience, files FROM search_entries
+        LEFT JOIN executions ON task = experience WHERE experience IN (
+            SELECT id FROM asked UNION SELECT * FROM (
+                SELECT task FROM executions
+                WHERE session IN (SELECT session FROM executions WHERE task IN asked)
+                ORDER BY id DESC LIMIT :limit))""",
+        {"ids": _json(list(experiences)), "limit": _MAX_WORK_ENTRIES},
+    )
+    return _grouped(rows)
+
+
+def latest_work(db: sqlite3.Connection, limit: int) -> list[Work]:
+    """The last sessions and commits that changed a file, newest first."""
+    rows = db.execute(
+        """SELECT session, experience, files FROM tasks
+        CROSS JOIN search_entries ON experience = tasks.id LEFT JOIN executions ON task = tasks.id
+        WHERE files != '[]' ORDER BY time DESC, tasks.id DESC LIMIT ?""",
+        (_MAX_WORK_ENTRIES,),
+    )
+    return _grouped(rows, limit)
+
+
+def opened_in(db: sqlite3.Connection, session: int) -> set[str]:
+    """The files that a session has lately read or edited."""
+    rows = db.execute(
+        """SELECT DISTINCT value FROM (
+            SELECT paths FROM executions CROSS JOIN calls ON execution = executions.id
+            WHERE session = ? ORDER BY executions.id DESC, calls.id DESC LIMIT ?
+        ), json_each(paths)""",
+        (session, _MAX_SESSION_CALLS),
+    )
+    return {path for (path,) in rows}
+
+
 def busiest_files(db: sqlite3.Connection, limit: int) -> list[str]:
     rows = db.execute("SELECT path FROM search_files ORDER BY entries DESC LIMIT ?", (limit,))
     return [path for (path,) in rows]
@@ -170,6 +217,17 @@ def file_uses(
         path: FileUse(entries, max(0.0, heat) * _faded(age), json.loads(found))
         for path, entries, age, heat, found in rows
     }
+
+
+def _grouped(rows: Iterable[tuple[int | None, int, str]], limit: int = -1) -> list[Work]:
+    found: dict[int, Work] = {}
+    for session, experience, files in rows:
+        if (key := session or -experience) not in found and len(found) == limit:
+            break
+        work = found.setdefault(key, Work([], {}))
+        work.experiences.append(experience)
+        work.files.update(dict.fromkeys(json.loads(files)))
+    return list(found.values())
 
 
 def _tally(

@@ -43,10 +43,47 @@ put raise read reason refactor regression relate remove rename replace repo repo
 review right run say second set show simple simplify single small specific start stop suggest
 support tell three time true try turn tweak two unnecessary unused update usage use used user using
 valid value variable version work write wrong
+address branch ci context discussion execute feedback pending plan pr prs reply summary task todo
 agrega ajoute arregla behebe corrige erreur erro fehler problema probleme
 добав испра ошибк пробл сдела
 修复 修改 修正 问题 問題 错误 錯誤 添加 增加 追加 代码 功能 文件 时候 没有 可以 需要 バグ エラ ラー
 수정 문제 오류 추가
+"""
+
+# The 500 terms that 267 open-source projects use most widely, in that order, for `general_rank`.
+RANKED = """
+add fix fil use new chang version test set support remov error function upd build nam check typ mak
+option default commit return valu str cod call get configur includ used bug releas handl using list
+warn lin numb allow work non read data install cre document cas requir run config tim compil path
+lib argument gener head pars doc implement long format defin match point variabl system output mod
+avoid enabl bas packag sourc modul siz api librar fail director command user report pass messag
+replac miss ignor flag src key provid writ object ac issu class first mov local clos makefil memor
+open link fre process end log patch contain script start paramet empt result macro method old
+availabl attribut null byt entr disabl cop current help exist input exampl text deprec print not man
+stat init buff comment request info charact find level correct length pag int found field improv
+target referenc encod import extra common caus renam problem ord dependenc part map possibl mark
+follow specif cach block two tre convert specific content section multipl os window inform standard
+load limit skip valid gcc declar drop try featur prefix id git last extension invalid tru spac serv
+wrap gnu accept merg clean bet static singl shar access context full failur debug program sh
+optional alloc main given integ address minor leak loop internal exit readm tag compatibilit tool
+appl group show initializ simpl usag dir index form max arg tabl styl rais thread event root bump
+separ overflow control platform arra bsd detect rel back typo keep detail environment previou etc
+copyright symbol rul small different definition lat stor quot variou instanc binar zero overrid fals
+ensur interfac python applic structur changelog rang introduc behavior stop prevent pattern correctl
+count char break next filenam client ref win depend struct sign util plac larg crash stream nev
+sequenc search unus transl oper dist global modif against expect built delet py dat statu clear hash
+const switch top cleanup exception loc special additional spec item nod export mean priv port licens
+complet split element statement present reduc custom mad url extend diff properl public param word
+trail html bound right sav decod second token select utf displa duplic maintain resolv reset imag
+description incorrect indic lock broken futur color initial syntax cor directl func low stack foo
+lead optimiz escap previousl upgrad self signal pre simplif project propert whitespac compar useful
+send rc original due improvement constant wrong currentl doubl runtim autoconf cc hook produc xorg
+shell less var filt appropri insid org sort explicitl branch md saf assum restor linux copy host
+wait cast known condition several fast verif forc short automaticall generic put builtin memb revert
+gitignor left sys expression represent def automak callback attempt connection conversion perform
+giv fallback socket http cflag compatibl final unix author pc undefin dev setup mac posix record
+offset turn affect detection auto bit com prog cov pkg unsign component preserv lookup font keyword
+pkgconfig prepar sub protocol explicit likewis
 """
 
 # Chinese particles and pronouns, which would otherwise pair up with every word beside them.

@@ -38,6 +38,7 @@ _PRIOR_OBSERVATIONS = 4  # a prior counts as this many tasks that are just like 
 # counts as a whole observation.
 _ALIKE = 0.4
 _HINDSIGHT_TRIES = 3  # a path that was lucky once or twice has not yet done best
+_BY_CHANCE = 0.05  # 3 of 3 against 0 of 3 is just enough to tell two paths apart
 
 # A cost x is scaled to x / (x + half), so that no one huge task drowns the rest. Each is half
 # way at about twice its prior.
@@ -54,6 +55,27 @@ def score_paths(similar: Sequence[Similar]) -> list[Candidate]:
     sizes = _relative_sizes(known)
     candidates = [_score(strategy, sizes, known) for strategy in STRATEGIES]
     return sorted(candidates, key=lambda candidate: -candidate.utility)
+
+
+def suggested_path(candidates: Sequence[Candidate]) -> Candidate | None:
+    """The best path that has worked in a similar task, or else the best. None by priors alone."""
+    if not any(one.tried for one in candidates):
+        return None
+    return next((one for one in candidates if one.succeeded), candidates[0])
+
+
+def clearly_worse(best: Candidate, candidates: Sequence[Candidate]) -> Candidate | None:
+    """A path that has failed more often than `best` in similar tasks, and hardly by chance."""
+    for other in candidates:
+        tried, succeeded = best.tried + other.tried, best.succeeded + other.succeeded
+        # Fisher's exact test: the ways in which `best` could get this many of the successes.
+        ways = sum(
+            math.comb(best.tried, own) * math.comb(other.tried, succeeded - own)
+            for own in range(best.succeeded, succeeded + 1)
+        )
+        if ways <= _BY_CHANCE * math.comb(tried, succeeded):
+            return other
+    return None
 
 
 def realized_utility(experience: Experience) -> float | None:

@@ -20,6 +20,7 @@ _CLOSE = 0.7
 _CLOSE_FROM = 1000  # experiences
 _CLOSE_SHARE = 0.8  # a close experience has at least this share of the best similarity
 _SHARED_TERMS = 2  # that are not common; one alone is too often a coincidence
+_SHARED_COMMON_TERMS = 4  # or this many of any kind, as in "add returns a wrong result"
 _REPEAT = 0.9  # the similarity at which the same words are enough, however common
 
 
@@ -76,6 +77,7 @@ def close_neighbours(
         and (
             neighbour.similarity >= _REPEAT
             or len(own & neighbour.entry.terms.keys()) >= _SHARED_TERMS
+            or len(weights.keys() & neighbour.entry.terms.keys()) >= _SHARED_COMMON_TERMS
         )
     ]
 

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from hardwon_routing import _ranked_terms, _vocabulary
+from hardwon_routing import _vocabulary
 
 _MAX_CHARS = 2000  # of a prompt: a pasted log adds time, and little else
 _MAX_TERMS = 48  # the heaviest terms of a prompt; bounds the index and every query
@@ -89,7 +89,7 @@ def specificity(term: str) -> float:
 
 @cache
 def _ranks() -> dict[str, int]:
-    return {term: rank for rank, term in enumerate(_ranked_terms.RANKED.split())}
+    return {term: rank for rank, term in enumerate(_vocabulary.RANKED.split())}
 
 
 @cache

@@ -44,16 +44,20 @@ _BOOKKEEPING = re.compile(
     r"|[^/]+\.lockb?|[^/]+-lock\.(?:json|yaml)|go\.sum)$"
     r"|(?:^|/)(?:\.changeset|changelog\.d|newsfragments|changelog(?=/\d)|\.hardwon)/"
 )
-# Trailers name people and tickets, and links name nothing in the project.
+# Trailers name people, tickets and tools, and links name nothing in the project. A squash leaves
+# trailers in the middle of a message, where a hyphen in the key tells them from prose.
 _NOT_THE_TASK = re.compile(
-    r"(?<=\n)(?:[\w-]+-(?:by|id|on|to)|cc): .*|(?<=\n)[^\w\n]*Generated with .*"
+    r"(?<=\n)(?:(?-i:[A-Z])\w*(?:-\w+)+|[\w-]+-(?:by|id|on|to)|cc): .*(?:\n[ \t]+\S.*)*"
+    r"|(?<=\n)[^\w\n]*Generated with .*"
     r"|(?<=\n)(?:closes|fixes|resolves|refs?|bug):? (?:#|https?:).*|https?://\S+| ?\(#\d+\)",
     re.IGNORECASE,
 )
+_TRAILER = re.compile(r"[\w-]+:(?: |$)")
 
 
 class _Task(NamedTuple):
     identity: str
+    commit: str  # its hash, which a rebase changes
     time: float
     message: str
     files: list[str]
@@ -80,11 +84,13 @@ def learn_commits(
             tasks.append(task)
             progress(len(tasks), 2 * wanted)
     listing.refresh_files(graph, tree, patient=True)
-    new = list(_unknown(tasks, experiences.sources(graph)))
+    known = {_without_hash(source): source for source in experiences.sources(graph)}
+    new = list(_unknown(tasks, set(known)))
     learned.known = len(tasks) - len(new)
 
     def store(task: _Task) -> None:
-        learned.experiences += learning.learn_commit(graph, *task) is not None
+        added = learning.learn_commit(graph, _source(task), task.time, task.message, task.files)
+        learned.experiences += added is not None
         progress(len(new) + learned.experiences, 2 * len(new))
 
     pacer = Pacer(graph)
@@ -94,8 +100,27 @@ def learn_commits(
     stale = search.entries_with(graph.db, moved)
     renamed = (e._replace(files=[moved.get(path, path) for path in e.files]) for e in stale)
     pacer.write(renamed, lambda entry: search.add(graph.db, entry))
+    rebased = (t for t in tasks if known.get(t.identity, _source(t)) != _source(t))
+    pacer.write(rebased, lambda t: experiences.replace_source(graph, known[t.identity], _source(t)))
     pacer.write(new, store)
     return learned
+
+
+def _source(task: _Task) -> str:
+    return f"{task.identity}{experiences.COMMIT_MARK}{task.commit}"
+
+
+def _without_hash(source: str) -> str:
+    return source.partition(experiences.COMMIT_MARK)[0]
+
+
+def task_text(message: str) -> str:
+    """A commit's message on one line, without its trailers and links."""
+    paragraphs = re.split(r"\n\s*\n", _NOT_THE_TASK.sub("", message[:MAX_MESSAGE_CHARS]).strip())
+    # As for Git, a last paragraph of `Key: value` lines is trailers, whatever the keys are.
+    if len(paragraphs) > 1 and all(map(_TRAILER.match, re.split(r"\n(?=\S)", paragraphs[-1]))):
+        paragraphs.pop()
+    return " ".join(" ".join(paragraphs).split())
 
 
 def _tasks(
@@ -108,11 +133,12 @@ def _tasks(
         changes = [change for change in commit.changes if not _BOOKKEEPING.search(change.path)]
         present = [renames.get(c.path, c.path) for c in changes if c.status != "D"]
         renames |= {c.before: renames.get(c.path, c.path) for c in commit.changes if c.before}
-        message = " ".join(_NOT_THE_TASK.sub("", commit.message[:MAX_MESSAGE_CHARS]).split())
+        message = task_text(commit.message)
         if reason := _objection(commit, message, len(changes)):
             passed_over[reason] += 1
         elif files := list(filter(exists, dict.fromkeys(present))):
-            yield _Task(_identity(commit, twins), min(commit.time, time.time()), message, files)
+            when = min(commit.time, time.time())
+            yield _Task(_identity(commit, twins), commit.id, when, message, files)
         else:
             passed_over["no_files"] += 1
 

@@ -30,14 +30,16 @@ def context(
     elif found.text:
         emit(found.text)
     if not found.text:
-        warn(f"The agent would be told nothing: {_reason(task, approved)}")
+        warn(f"The agent would be told nothing: {_reason(task, approved, found.files)}")
 
 
-def _reason(task: str, approved: bool) -> str:
+def _reason(task: str, approved: bool, files: tuple[str, ...]) -> str:
     if not approved:
         return "this project is not approved. Run `hardwon approve`."
     if not load_settings().context:
         return "the `context` setting is off."
     if not starts_task(task):
         return f"a task has {MIN_WORDS} words or more, and is no mere follow-up."
+    if files:
+        return "the task already names its likely files."
     return "no experience here is relevant to this task."

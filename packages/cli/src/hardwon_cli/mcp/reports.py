@@ -65,6 +65,19 @@ def execution_context(checkout: Checkout, caller: Caller, task: str) -> str:
     return briefing.preview(checkout, task, own=own.task if own else None).text or NO_CONTEXT
 
 
+def with_provenance(project: str, results: Sequence[dict[str, object]]) -> list[dict[str, object]]:
+    """Adds to each result of a search its local date, and the session or commit that it is from."""
+    dated = []
+    with open_graph(project) as graph:
+        for result in results:
+            if found := experiences.provenance(graph, int(str(result["id"]).partition(":")[2])):
+                date = time.strftime("%Y-%m-%d", time.localtime(found.time))
+                agent, session = (None, None) if found.agent == _HOOKLESS else found[1:3]
+                origin = {"agent": agent, "session": session, "commit": found.commit}
+                dated.append(result | {"date": date} | origin)
+    return dated
+
+
 def choose_path(
     checkout: Checkout, caller: Caller, strategy: Strategy, steps: Sequence[str] = ()
 ) -> str:

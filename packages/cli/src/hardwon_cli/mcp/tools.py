@@ -28,7 +28,7 @@ Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 def get_execution_context(request: Request, task: Words) -> str:
-    """Lessons, likely files and a suggested path for a task, from similar past tasks."""
+    """Known fixes, likely files and a suggested path for a task, from similar past tasks."""
     caller = _caller(request, "get_execution_context")
     return reports.execution_context(_approved(request), caller, task)
 
@@ -52,9 +52,10 @@ def record_outcome(request: Request, status: Outcome, evidence: Words) -> str:
 def search_experience(
     request: Request, query: Words, limit: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 5
 ) -> dict[str, object]:
-    """Find past tasks by their words, a file or an error. Gives files, outcomes and lessons."""
-    found = history.search_experience(_approved(request).project, query, limit)
-    return _redacted({"experiences": found})
+    """Find past tasks by words, a file or an error. Gives date, source, files and known fixes."""
+    project = _approved(request).project
+    found = history.search_experience(project, query, limit)
+    return _redacted({"experiences": reports.with_provenance(project, found)})
 
 
 def explain_node(request: Request, node_id: Words) -> dict[str, object]:

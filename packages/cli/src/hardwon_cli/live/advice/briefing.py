@@ -9,24 +9,36 @@ from hardwon_cli.live.recall.fixes import still_true
 from hardwon_cli.live.storage import open_graph
 from hardwon_cli.projects import Checkout
 from hardwon_cli.settings import Settings, load_settings
-from hardwon_graph import contexts, experiences, sessions
-from hardwon_graph.experiences import Candidate
+from hardwon_graph import contexts, experiences, search, sessions
+from hardwon_graph.experiences import Candidate, Lesson
 from hardwon_graph.records import Execution, Session
 from hardwon_graph.store import Graph
-from hardwon_routing.paths import Similar, score_paths
+from hardwon_routing.paths import score_paths
 from hardwon_routing.wording import Briefing, brief
 
 CLOSE = 0.3  # a less similar task counts towards the paths' scores, but gives no advice by itself
-MAX_LESSON_SOURCES = 8  # the closest experiences, whose lessons may be given
+SAME_TASK = 0.95  # the similarity of a prompt that is repeated almost word for word
+MAX_FIX_SOURCES = 8  # the closest experiences, whose fixes may be given
+
+_IN_NAMES = tuple("abcdefghijklmnopqrstuvwxyz0123456789_-")
 
 
 def begin(
-    graph: Graph, tree: str, session: Session, execution: Execution, settings: Settings
+    graph: Graph,
+    tree: str,
+    session: Session,
+    execution: Execution,
+    settings: Settings,
+    typed: str = "",
 ) -> Execution:
-    """Score a new task's paths, and store its context for the `context` adviser to deliver."""
+    """Score a new task's paths, and store its context for the `context` adviser to deliver.
+
+    `typed` is the whole prompt, of which the graph has only the start. None of it is stored.
+    """
     assert execution.task
     prompt = experiences.get_task(graph, execution.task).prompt
-    candidates, briefing = _prepare(graph, tree, prompt, session.told)
+    opened = search.opened_in(graph.db, session.id)
+    candidates, briefing = _prepare(graph, tree, prompt, typed or prompt, session.told, opened)
     experiences.add_candidates(graph, execution.task, candidates)
     lot = int.from_bytes(os.urandom(6)) / 2**48  # `random` is slow to import
     held_out = lot < settings.holdout if settings.holdout else None
@@ -40,7 +52,7 @@ def renew(graph: Graph, tree: str, execution: Execution) -> None:
     """Store the task's context again, since the agent lost it in a compaction."""
     if execution.task and not execution.held_out:
         prompt = experiences.get_task(graph, execution.task).prompt
-        _, briefing = _prepare(graph, tree, prompt, own=execution.task)
+        _, briefing = _prepare(graph, tree, prompt, prompt, own=execution.task)
         if briefing.text:
             contexts.hold_context(graph, execution.id, briefing.context)
 
@@ -53,26 +65,51 @@ def preview(checkout: Checkout, task: str, *, own: int | None = None) -> Briefin
         with graph.if_free():
             listing.refresh_files(graph, checkout.tree, patient=True)
         with learning.as_if_caught_up(graph, checkout.tree):
-            return _prepare(graph, checkout.tree, experiences.mask_prompt(task), own=own)[1]
+            return _prepare(graph, checkout.tree, experiences.mask_prompt(task), task, own=own)[1]
 
 
 def _prepare(
-    graph: Graph, tree: str, prompt: str, told: Collection[str] = (), own: int | None = None
+    graph: Graph,
+    tree: str,
+    prompt: str,
+    typed: str,
+    told: Collection[str] = (),
+    opened: Collection[str] = (),
+    own: int | None = None,
 ) -> tuple[Sequence[Candidate], Briefing]:
-    found = retrieval.recall(graph.db, prompt, tree)
+    found = retrieval.recall(graph.db, prompt, tree, opened)
     similar = retrieval.load_similar(graph, (m for m in found.similar if m.experience != own))
     candidates = score_paths(similar)
     close = [
         one.experience.id
         for one in similar
-        if one.similarity >= CLOSE or _shares_a_file(one, found)
+        if one.similarity >= CLOSE or not set(one.experience.files).isdisjoint(found.files)
     ]
-    lessons = still_true(experiences.lessons_of(graph, close[:MAX_LESSON_SOURCES]), tree)
+    repeated = [one.experience.id for one in similar if one.similarity >= SAME_TASK and not told]
+    lessons = [
+        lesson
+        for lesson in still_true(experiences.lessons_of(graph, close[:MAX_FIX_SOURCES]), tree)
+        if not lesson.error or _belongs(graph, lesson, found.files, repeated)
+    ]
+    known = [path for path in found.files if path in opened or _is_named(path, typed)]
     advised = candidates if close else ()
     sources = close or [one.experience.id for one in similar]
-    return candidates, brief(lessons, found.files, advised, sources, told)
+    return candidates, brief(lessons, found.files, advised, sources, told, known)
 
 
-def _shares_a_file(similar: Similar, found: retrieval.Recollection) -> bool:
-    """Whether a past task changed a file that this one is likely to."""
-    return not set(similar.experience.files).isdisjoint(found.files)
+def _belongs(graph: Graph, fix: Lesson, likely: Collection[str], repeated: Collection[int]) -> bool:
+    """Whether the fix is in a likely file, and either its error or its whole task has come back."""
+    if set(fix.files).isdisjoint(likely):
+        return False
+    if fix.experience in repeated:
+        from hardwon_routing.calls import has_one_cause
+
+        if has_one_cause(fix.error):
+            return True
+    return experiences.recurs(graph, fix.error)
+
+
+def _is_named(path: str, prompt: str) -> bool:
+    """Whether the prompt has the file's name, and not merely as the end of a longer name."""
+    *before, _ = prompt.lower().split(path.rpartition("/")[2].lower())
+    return any(not text.endswith(_IN_NAMES) for text in before)

@@ -1,7 +1,7 @@
 """Finds the experiences that resemble a prompt, and the files that it is likely to touch."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,17 +10,20 @@ from hardwon_cli.live.recall.fixes import is_nameable
 from hardwon_graph import experiences, filenames, search
 from hardwon_graph.store import Graph
 from hardwon_routing import relevance
-from hardwon_routing.features import Evidence
+from hardwon_routing.features import Evidence, recent_shares, similar_shares
 from hardwon_routing.files import likely_files
 from hardwon_routing.paths import Similar
 from hardwon_routing.relevance import Neighbour
 from hardwon_routing.words import Query, read_prompt
+from hardwon_transcripts.preambles import own_words, title
 
-# Each costs the prompt hook time. At these numbers, nine tasks in ten have a right candidate.
+# Each costs the prompt hook time.
 NEIGHBOURS = 40  # experiences compared with the prompt
-VOTED_FILES = 20  # candidates that those experiences changed
+LATEST_WORK = 12  # sessions or commits that count as recent
+CANDIDATES = 10  # files from each source: similar tasks, their sessions, and recent work
 MATCHED_FILES = 20  # candidates whose path has the prompt's words
 BUSY_FILES = 5  # candidates that are changed most often
+LONG_PROMPT_CHARS = 990  # about where a stored prompt is cut
 MAX_NAMESAKES = 8  # a name that fits more files than this makes none of them a candidate
 MAX_INDEXED_FILES = 20  # of one experience
 
@@ -37,13 +40,15 @@ class Recollection(NamedTuple):
 
 def remember(db: sqlite3.Connection, experience: int, prompt: str, files: Sequence[str]) -> None:
     """Make an experience findable, in place of an earlier version of it."""
-    search.add(db, search.Entry(experience, read_prompt(prompt).weights, files[:MAX_INDEXED_FILES]))
+    search.add(db, search.Entry(experience, _query(prompt).weights, files[:MAX_INDEXED_FILES]))
     listing.add(db, files[:MAX_INDEXED_FILES])
 
 
-def recall(db: sqlite3.Connection, prompt: str, tree: str) -> Recollection:
+def recall(
+    db: sqlite3.Connection, prompt: str, tree: str, opened: Collection[str] = ()
+) -> Recollection:
     """Finds nothing if the prompt has nothing to do with what was done here before."""
-    evidence = gather(db, prompt, tree)
+    evidence = gather(db, prompt, tree, opened)
     if evidence is None:
         return Recollection()
     files = likely_files(evidence)
@@ -66,10 +71,15 @@ def load_similar(graph: Graph, matches: Iterable[Match]) -> list[Similar]:
     return [Similar(experience, similarity[experience.id]) for experience in found]
 
 
-def gather(db: sqlite3.Connection, prompt: str, tree: str) -> Evidence | None:
-    """Read all that bears on a prompt, at a cost that is bounded. None without any experience."""
+def gather(
+    db: sqlite3.Connection, prompt: str, tree: str, opened: Collection[str] = ()
+) -> Evidence | None:
+    """Read all that bears on a prompt, at a cost that is bounded. None without any experience.
+
+    `opened` has the files that the asking session has read or edited so far.
+    """
     size = search.size(db)
-    query = read_prompt(prompt)
+    query = _query(prompt)
     if not size or not query.weights:
         return None
     neighbours, term_uses, rarity = _search(db, query, size, NEIGHBOURS)
@@ -78,15 +88,20 @@ def gather(db: sqlite3.Connection, prompt: str, tree: str) -> Evidence | None:
     named = _named(db, query)
     path_rarity = relevance.path_rarities(path_uses, tree_size)
     wanted = {term: query.weights[term] * rarity[term] * path_rarity[term] for term in path_uses}
-    candidates = _existing(
-        [
-            *(path for path, fits in named.items() if fits <= MAX_NAMESAKES),
-            *_existing(relevance.votes(neighbours), tree, VOTED_FILES),
-            *filenames.nearest(db, wanted, MATCHED_FILES),
-            *search.busiest_files(db, BUSY_FILES),
-        ],
-        tree,
+    similar_work = search.work_of(db, [neighbour.entry.experience for neighbour in neighbours])
+    latest_work = search.latest_work(db, LATEST_WORK)
+    shares = (
+        relevance.votes(neighbours),
+        similar_shares(neighbours, similar_work),
+        recent_shares(latest_work),
     )
+    guessed = [
+        *(path for ranked in shares for path in _existing(ranked, tree, CANDIDATES)),
+        *filenames.nearest(db, wanted, MATCHED_FILES),
+        *search.busiest_files(db, BUSY_FILES),
+    ]
+    identified = (path for path, fits in named.items() if fits <= MAX_NAMESAKES)
+    candidates = _existing([*identified, *filter(is_news, guessed)], tree)
     file_uses = search.file_uses(db, candidates, query.weights)
     return Evidence(
         query,
@@ -99,7 +114,28 @@ def gather(db: sqlite3.Connection, prompt: str, tree: str) -> Evidence | None:
         named,
         candidates,
         file_uses,
+        similar_work,
+        latest_work,
+        is_long=len(prompt) >= LONG_PROMPT_CHARS,
+        is_plan=not own_words(prompt),
+        under_way=bool(opened),
     )
+
+
+def is_news(path: str) -> bool:
+    """False for an instruction file, which an agent is given without asking."""
+    name = path.rpartition("/")[2]
+    if not (name.endswith(".md") and name[:2].isupper()):  # which spares most hooks the import
+        return True
+    from hardwon_transcripts.agents.registry import PROJECT_TARGETS
+
+    return name not in PROJECT_TARGETS
+
+
+def _query(prompt: str) -> Query:
+    """A harness's preamble and a link's address say nothing about the task."""
+    words = title(prompt).split()
+    return read_prompt(" ".join(word for word in words if "://" not in word))
 
 
 def _search(
