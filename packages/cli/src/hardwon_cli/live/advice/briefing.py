@@ -85,7 +85,8 @@ def _prepare(
         for one in similar
         if one.similarity >= CLOSE or not set(one.experience.files).isdisjoint(found.files)
     ]
-    repeated = [one.experience.id for one in similar if one.similarity >= SAME_TASK and not told]
+    is_first = not told and own is None  # a session that says the same again is only retrying
+    repeated = [one.experience.id for one in similar if is_first and one.similarity >= SAME_TASK]
     lessons = [
         lesson
         for lesson in still_true(experiences.lessons_of(graph, close[:MAX_FIX_SOURCES]), tree)
