@@ -64,6 +64,15 @@ def test_a_file_that_the_session_has_opened_is_not_told(first, project):
     assert agent.prompt(AGAIN) == ""
 
 
+@pytest.mark.parametrize(
+    ("opening", "has_path"), [("Hey, can you explain why", False), ("Can you fix that", True)]
+)
+def test_a_question_gets_files_but_no_path(first, project, opening, has_path):
+    told = Conversation(project).prompt(f"{opening} expired tokens are accepted at login?")
+
+    assert ("src/auth.py" in told, "Suggested path" in told) == (True, has_path)
+
+
 def test_a_preamble_or_a_link_makes_no_two_tasks_alike(project):
     approved(project, "src/auth.py")
     before = "<system_instruction>You work inside Maestro, beside other agents</system_instruction>"

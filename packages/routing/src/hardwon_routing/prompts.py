@@ -28,6 +28,8 @@ _OPENERS = """
     hmm hm well oh ah so but and now alright right sorry wait actually looks sounds lgtm
 """
 
+_ASKING = "what whats why how where which does is are explain tell describe summarize"
+
 _FILLER = f"""{_OPENERS}
     a about again ahead all also am an another any approach are as at be both can carry change
     changes commit continue could did didnt different do does doesnt doing done else everything
@@ -100,6 +102,14 @@ def starts_task(prompt: str, *, after_task: bool = False) -> bool:
         return subject >= _MIN_SUBJECT_WORDS and not _points_back(text)
     # With no turn before it to lean on, whatever names a subject is a task.
     return subject > _MIN_SUBJECT_WORDS or (subject > 0 and not _points_back(text))
+
+
+def asks_for_an_answer(prompt: str) -> bool:
+    """Whether it opens as a question about the project. "Can you fix it?" asks for work."""
+    opening = " ".join(_words(prompt[:_OPENING_CHARS]))
+    for polite in ("hey ", "question ", "can you ", "could you ", "please "):
+        opening = opening.removeprefix(polite)
+    return opening.partition(" ")[0] in _ASKING.split()
 
 
 def _words(text: str) -> list[str]:

@@ -14,6 +14,7 @@ from hardwon_graph.experiences import Candidate, Lesson
 from hardwon_graph.records import Execution, Session
 from hardwon_graph.store import Graph
 from hardwon_routing.paths import score_paths
+from hardwon_routing.prompts import asks_for_an_answer
 from hardwon_routing.wording import Briefing, brief
 
 CLOSE = 0.3  # a less similar task counts towards the paths' scores, but gives no advice by itself
@@ -93,7 +94,7 @@ def _prepare(
         if not lesson.error or _belongs(graph, lesson, found.files, repeated)
     ]
     known = [path for path in found.files if path in opened or _is_named(path, typed)]
-    advised = candidates if close else ()
+    advised = candidates if close and not asks_for_an_answer(prompt) else ()
     sources = close or [one.experience.id for one in similar]
     return candidates, brief(lessons, found.files, advised, sources, told, known)
 
