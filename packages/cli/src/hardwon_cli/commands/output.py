@@ -75,9 +75,8 @@ def emit_table(
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = [c + gaps[i] if i < left else gaps[i] + c for i, c in enumerate(line)]
         text = "  ".join(cells).rstrip()
-        if sys.stdout.isatty():
-            bold = number == 0 or (total and number == len(lines) - 1)
-            _console().print(text, style="bold" if bold else "", soft_wrap=True)
+        if sys.stdout.isatty() and (number == 0 or (total and number == len(lines) - 1)):
+            _console().print(text, style="bold", soft_wrap=True)
         else:
             _write(text + "\n")
 
