@@ -6,6 +6,7 @@ To cover a new command, add it to `COMMANDS`. To cover a new place, add it in `p
 import json
 import sqlite3
 import time
+import zlib
 from contextlib import closing
 
 import pytest
@@ -14,7 +15,6 @@ from command_line import hardwon
 from conversations import HookedConversation, approved, stored
 from hardwon_testkit.repositories import commit
 from hardwon_testkit.transcripts import DAY, Claude, Codex
-from hardwon_transcripts.files import zstd
 from mcp_client import call as call_tool
 from planted import Call, Planted, Refused
 from terminals import Terminal
@@ -116,7 +116,7 @@ def written(home, project):
         with closing(sqlite3.connect(path)) as db:
             rows = db.execute("SELECT shelf, data FROM kept").fetchall()
         for shelf, data in rows:
-            yield f"the cache's {shelf}", data if shelf == b"head" else zstd.decompress(data)
+            yield f"the cache's {shelf}", data if shelf == b"head" else zlib.decompress(data)
 
 
 @pytest.mark.parametrize("seed", [1, 2])

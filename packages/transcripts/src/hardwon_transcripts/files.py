@@ -16,9 +16,9 @@ from typing import IO, Annotated, NamedTuple, TypeVar, cast
 import msgspec
 
 if sys.version_info >= (3, 14):
-    from compression import zstd as zstd
+    from compression import zstd
 else:
-    from backports import zstd as zstd
+    from backports import zstd
 
 MAX_LINE_BYTES = 128 * 2**20  # a line is held in memory whole; real ones reach 15 MB
 _FIRST_BLOCK_BYTES = 2**11

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from hardwon_reflect._drafting.masking import masked
 from hardwon_reflect._fixes.invocations import Invocation, invocations
+from hardwon_reflect.guards.shapes import SHAPES
 from hardwon_reflect.guards.triggers import Trigger
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import ToolCall
@@ -57,15 +58,16 @@ class Trail(NamedTuple):
 def trail_of(
     session: Session, worked: Sequence[ToolCall], failed: Sequence[ToolCall], errors: list[str]
 ) -> Trail:
-    folders = {session.cwd: ""}
+    safe: dict[str, str] = {}  # a session repeats its folders, and many of its commands
 
     def run(call: ToolCall, cwd: str, size: int) -> _Run:
         command = call.command
         if len(command) > size:  # between words, as half a secret would not be recognised
             command = command[:size].rpartition(" ")[0]
-        if cwd not in folders:
-            folders[cwd] = masked(cwd)
-        return _Run(call.time, masked(command), folders[cwd], call.id)
+        for text in (command, cwd := "" if cwd == session.cwd else cwd):
+            if text not in safe:
+                safe[text] = text and masked(text)
+        return _Run(call.time, safe[command], safe[cwd], call.id)
 
     typed = {
         (path, "" if path[:1] == "/" else call.cwd): call.time
@@ -140,9 +142,12 @@ class ProjectHistory:
         self, trigger: Trigger, failed: Set[tuple[str, str]]
     ) -> Iterator[tuple[str, str]]:
         """The calls that worked and that `trigger` matches. Some of `failed` only seemed to."""
-        for command, run, place in self._with(trigger.command.split()[:1]):
-            if trigger.may_match(command) and self._matches(trigger, run, place):
-                yield from {(place.id, run.call)} - failed
+        found = self._with(trigger.command.split()[:1])
+        if trigger.shape:
+            clue = re.compile(SHAPES[trigger.shape].clue).search
+            found = [record for record in found if clue(record[0])]
+        stopped = ((p.id, run.call) for _, run, p in found if self._matches(trigger, run, p))
+        return (key for key in stopped if key not in failed)
 
     def _matches(self, trigger: Trigger, run: _Run, place: Session) -> bool:
         folder = relative_path(run.cwd or place.cwd, place)

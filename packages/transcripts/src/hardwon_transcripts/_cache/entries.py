@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from hardwon_transcripts.files import File, Head, Skipped, Struct, zstd
+from hardwon_transcripts.files import File, Head, Skipped, Struct
 from hardwon_transcripts.reader import Period, SessionReader
 from hardwon_transcripts.sessions import Session
 
@@ -49,7 +49,7 @@ class Family:
     @cached_property
     def key(self) -> bytes:
         """It changes with any of the files, and with what the other files say about them."""
-        said = repr([head[1:] for head in self.heads]).encode()
+        said = msgspec.msgpack.encode([head[1:] for head in self.heads])
         return blake2b(self.files + said, digest_size=16).digest()
 
 
@@ -117,11 +117,11 @@ def make_entry(
         [(os.fsencode(file), reason) for file, reason in skipped],
         made,
     )
-    return zstd.compress(msgspec.msgpack.encode(entry), 1)
+    return zlib.compress(msgspec.msgpack.encode(entry), 1)
 
 
 def open_entry(data: bytes) -> Entry:
-    return _ENTRIES.decode(zstd.decompress(data))
+    return _ENTRIES.decode(zlib.decompress(data))
 
 
 def _is_between(low: float, time: float, high: float) -> bool:

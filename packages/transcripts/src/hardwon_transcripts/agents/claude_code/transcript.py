@@ -61,8 +61,9 @@ def read(
     find_secrets: FindSecrets | None,
 ) -> Iterator[Session]:
     """The sessions, each without what an earlier one holds too."""
-    counted: set[int] = set()
-    for family in families(heads):
+    groups = families(heads)
+    counted: set[int] | None = set() if len(groups) > 1 else None
+    for family in groups:
         parts, trim = [], Trimmer(find_secrets)
         for head in family:
             parts += _read_file(head, skipped, events, trim)
@@ -136,7 +137,7 @@ def _read_file(head: Head, skipped: list[Skipped], events: bool, trim: Trim) -> 
     return [_Part(rank, *item, titles.get(item[0], "")) for item in conversations.items()]
 
 
-def _merge(parts: Iterable[_Part], counted: set[int]) -> Iterator[Session]:
+def _merge(parts: Iterable[_Part], counted: set[int] | None) -> Iterator[Session]:
     """Each event and request goes to the first session that has it, in its most complete form."""
     owners: dict[str, Conversation] = {}
     titles: dict[str, str] = {}
@@ -165,11 +166,15 @@ def _give_way(copy: Conversation, original: Conversation) -> None:
             original.requests[key] = request._replace(time=earlier.time)
 
 
-def _new(items: Mapping[str, _T], counted: set[int], mark: Callable[[_T], object]) -> list[_T]:
+def _new(
+    items: Mapping[str, _T], counted: set[int] | None, mark: Callable[[_T], object]
+) -> list[_T]:
     """Those not counted yet. Only hashes are kept, which take a third of the memory of the ids.
 
     `mark` is what else a copy has in common with its original.
     """
+    if counted is None:
+        return list(items.values())
     by_hash = {
         hash((key if len(key) >= UNIQUE_ID_LENGTH else (key, item.time), mark(item))): item
         for key, item in items.items()
