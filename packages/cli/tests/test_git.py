@@ -5,6 +5,7 @@ import os
 import pytest
 
 from hardwon_cli import git
+from hardwon_reflect.git import added_lines
 from hardwon_testkit.repositories import commit, new_repository
 from hardwon_testkit.repositories import git as run_git
 
@@ -19,6 +20,17 @@ def test_gits_variables_cannot_point_to_another_repository(project, tmp_path, mo
     assert git.list_files(str(project)) == [".gitignore"]
     assert git.ignored_files(str(project), ["local.py", "app.py"], 60) == ["local.py"]
     assert list(git.stream(str(project), "log", "-z", "-1", "--format=%s")) == ["Ours"]
+    assert "local.py" in added_lines(project, ".gitignore")
+
+
+def test_a_partial_clone_fetches_nothing(project, tmp_path):
+    commit(project, "First", {"Makefile": "old:\n"})
+    commit(project, "Second", {"Makefile": "new:\n"})
+    run_git(project, "config", "uploadpack.allowFilter", "true")
+    run_git(tmp_path, "clone", "--filter=blob:none", project.as_uri(), "partial")
+
+    assert "old:" in added_lines(project, "Makefile")
+    assert "old:" not in added_lines(tmp_path / "partial", "Makefile")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")

@@ -1,29 +1,26 @@
-"""Runs Git, only ever to read. Every call gets the same safeguards."""
+"""Asks Git for a project's files and its history."""
 
 import os
 import subprocess
 from collections.abc import Generator, Sequence
 
 from hardwon_cli.errors import Refusal
-
-# No fetch, even in a partial clone, and no file monitor: a repository can name any program as one.
-_GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
-# These would make Git read another repository than the project's.
-_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+from hardwon_reflect.git import COMMAND, environment, run
 
 
 def list_files(tree: str, *arguments: str, seconds: float = 30) -> list[str] | None:
     """What `git ls-files` lists. None if Git is missing, fails or takes too long."""
     try:
-        return _paths(tree, ["ls-files", "-z", *arguments], seconds)
+        return _paths(run(tree, "ls-files", "-z", *arguments, seconds=seconds))
     except (OSError, subprocess.SubprocessError):
         return None
 
 
 def ignored_files(tree: str, paths: Sequence[str], seconds: float) -> Sequence[str]:
     """Those of `paths` that Git ignores. If it takes too long, all of them count as ignored."""
+    given = os.fsencode("\0".join(paths))
     try:
-        return _paths(tree, ["check-ignore", "-z", "--stdin"], seconds, paths)
+        return _paths(run(tree, "check-ignore", "-z", "--stdin", seconds=seconds, given=given))
     except subprocess.TimeoutExpired:
         return paths
     except OSError:
@@ -37,9 +34,9 @@ def stream(tree: str, *arguments: str) -> Generator[str]:
     with tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
-                [*_GIT, *arguments],
+                [*COMMAND, *arguments],
                 cwd=tree,
-                env=_environment(),
+                env=environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -64,18 +61,5 @@ def stream(tree: str, *arguments: str) -> Generator[str]:
             raise Refusal(f"Git cannot read the history ({cause}). Check that `git log` works.")
 
 
-def _paths(tree: str, arguments: list[str], seconds: float, given: Sequence[str] = ()) -> list[str]:
-    done = subprocess.run(
-        [*_GIT, *arguments],
-        cwd=tree,
-        env=_environment(),
-        input=os.fsencode("\0".join(given)),
-        capture_output=True,
-        timeout=seconds,
-        check=not given,  # `check-ignore` exits with 1 if none of the given paths is ignored
-    )
-    return os.fsdecode(done.stdout).split("\0")[:-1]
-
-
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+def _paths(listed: bytes) -> list[str]:
+    return os.fsdecode(listed).split("\0")[:-1]

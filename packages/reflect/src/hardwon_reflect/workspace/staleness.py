@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
-from hardwon_reflect.workspace._git import added_lines, git
+from hardwon_reflect.git import added_lines, git
 
 # Programs that run a named script: the files that define one, and how they do.
 _RUNNERS = {

@@ -7,11 +7,11 @@ from hardwon_reflect._lessonfile.managed_block import DamagedBlock, read_rules
 from hardwon_reflect._lessonfile.mending import mended
 from hardwon_reflect.changes import Change, Plan, read_file, shown
 from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.git import added_lines, git
 from hardwon_reflect.lessons import Lesson
 from hardwon_reflect.placements import likely_targets
 from hardwon_reflect.shelves import Shelf
 from hardwon_reflect.targets import is_in_home, is_prose
-from hardwon_reflect.workspace._git import added_lines, git
 from hardwon_reflect.workspace.actions import Proposal
 from hardwon_reflect.workspace.folders import Workspace
 
