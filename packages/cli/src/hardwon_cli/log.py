@@ -37,7 +37,7 @@ def log_error(where: str, error: BaseException) -> None:
 
 
 def recent_errors(limit: int = 5) -> list[LoggedError]:
-    """The last entries, oldest first."""
+    """The last entries, oldest first. Five show whether one error repeats."""
     errors = []
     for path in filter(os.path.isfile, (f"{log_path()}.1", log_path())):
         with open(path, encoding="utf-8", errors="replace") as file:

@@ -1,5 +1,6 @@
 """The user's settings, in `~/.hardwon/config.toml`. Hooks read them, so reading stays light."""
 
+import json
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -95,8 +96,7 @@ def _read() -> tuple[str, str]:
         raise _refusal(error.strerror or "it cannot be read") from error
     if len(data) > MAX_BYTES:
         raise _refusal("it is too large")
-    encoding = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else encoding
+    encoding = json.detect_encoding(data)  # Windows editors write a byte order mark, or UTF-16
     try:
         return data.decode(encoding), encoding
     except UnicodeError as error:

@@ -72,7 +72,7 @@ def here(now=SAVED):
 
 
 def do(plan, *arguments, now=SAVED, **options):
-    return actions.carry_out(here(now), lambda: plan(here(now), *arguments, **options))
+    return actions.carry_out(here(now), lambda at: plan(at, *arguments, **options))
 
 
 def accept(typed="3f9a", apply=True, **choices):

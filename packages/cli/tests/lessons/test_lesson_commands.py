@@ -32,7 +32,7 @@ def here():
 
 
 def do(plan, *arguments, **options):
-    return actions.carry_out(here(), lambda: plan(here(), *arguments, **options))
+    return actions.carry_out(here(), lambda at: plan(at, *arguments, **options))
 
 
 def add(title="Use pnpm", rule="Use pnpm.", target="CLAUDE.md", apply=True, is_global=False):
@@ -376,14 +376,14 @@ def test_a_global_lesson_can_move_into_the_project_and_back(project):
 
 
 def test_applying_a_preview_is_refused_if_the_file_has_changed(project):
-    def propose():
-        return actions.plan_own_lesson(here(), "A", Choices("A.", "CLAUDE.md", apply=True))
+    def propose(place):
+        return actions.plan_own_lesson(place, "A", Choices("A.", "CLAUDE.md", apply=True))
 
-    seen = propose().plan.fingerprint
+    seen = propose(here()).plan.fingerprint
     (project / "CLAUDE.md").write_bytes(b"new")
     with pytest.raises(FileChanged, match=r"CLAUDE\.md has changed since the preview"):
         actions.carry_out(here(), propose, seen)
-    actions.carry_out(here(), propose, propose().plan.fingerprint)
+    actions.carry_out(here(), propose, propose(here()).plan.fingerprint)
     assert rules() == ["A."]
 
 

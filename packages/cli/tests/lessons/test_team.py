@@ -21,7 +21,7 @@ styles = pytest.mark.parametrize("style", ["merge", "diff3"])
 
 def do(plan, *arguments, **options):
     place = Workspace.at(Path.cwd())
-    return actions.carry_out(place, lambda: plan(place, *arguments, **options))
+    return actions.carry_out(place, lambda at: plan(at, *arguments, **options))
 
 
 def add(name, rule="", target="AGENTS.md", apply=True, is_global=False):

@@ -16,7 +16,6 @@ from hardwon_reflect._lessonfile.front_matter import read_fields, with_field
 from hardwon_reflect._lessonfile.layout import (
     CHANGE,
     HAPPENED,
-    HIDDEN,
     ID,
     RULE,
     VERSION,
@@ -30,7 +29,7 @@ from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.guards.triggers import Trigger, described, read_triggers
 from hardwon_reflect.records import Example, Mistake, Record, Tally, Triggers
-from hardwon_reflect.text import line_end
+from hardwon_reflect.text import HIDDEN, line_end
 
 Verdict = Literal["helped", "not-helped", "unknown"]
 

@@ -4,6 +4,9 @@ import codecs
 
 BOM = "\ufeff"
 
+# Control characters other than tab and newline, direction overrides and lone surrogates. They make
+# a text look other than it is.
+HIDDEN = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16's mark, with which it begins
     codecs.BOM_UTF32_BE: "utf-32-be",

@@ -20,6 +20,8 @@ from hardwon_cli.commands import (
     doctor,
     hook,
     install,
+    lesson,
+    lessons,
     mcp,
     redact,
     reflect,
@@ -81,7 +83,15 @@ def build() -> typer.Typer:
     for command in _IN_ORDER_OF_USE:
         # `config` refuses a negative value for what it is, and not as an unknown option.
         app.command(context_settings={"ignore_unknown_options": command is config.config})(command)
-    reflect.register(app)
+    app.add_typer(look_back := typer.Typer(), name="reflect")
+    look_back.callback(invoke_without_command=True)(reflect.reflect)
+    for command in (reflect.review, reflect.show, lessons.lessons):
+        look_back.command()(command)
+    look_back.add_typer(
+        decide := typer.Typer(no_args_is_help=True), name="lesson", help=lesson.HELP
+    )
+    for command in lesson.COMMANDS:
+        decide.command()(command)
     return app
 
 

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hardwon_cli import projects
 from hardwon_cli.commands import options
 from hardwon_cli.commands.output import AsJson, emit, emit_json, progress, warn
 from hardwon_cli.errors import Refusal
+from hardwon_cli.projects import Checkout
 from hardwon_reflect.phrases import count, listing
 
 if TYPE_CHECKING:
     from hardwon_cli.lookback.reading import Scope
-    from hardwon_cli.projects import Checkout
     from hardwon_graph.store import Graph
     from hardwon_transcripts.sessions import Session
 
@@ -48,7 +49,6 @@ def backfill(
 
     Example: hardwon backfill --git --limit 2000
     """
-    from hardwon_cli import projects
     from hardwon_cli.live import storage
 
     named = options.places(transcripts, codex_home, source)
@@ -65,14 +65,14 @@ def backfill(
             if git:
                 _from_commits(graph, checkout, limit, as_json)
             else:
-                scope = options.scope(checkout.project, None, None, options.ALL_AGENTS, named)
+                scope = options.scope(checkout.project, named)
                 _from_transcripts(graph, checkout, scope, limit, as_json)
     except KeyboardInterrupt:
         warn("Stopped. What was learned is kept: run the command again to go on.")
         raise
 
 
-def _from_commits(graph: "Graph", checkout: "Checkout", limit: int | None, as_json: bool) -> None:
+def _from_commits(graph: "Graph", checkout: Checkout, limit: int | None, as_json: bool) -> None:
     from hardwon_cli.backfill.commits import learn_commits
     from hardwon_cli.live.learning import prune
 
@@ -92,7 +92,7 @@ def _from_commits(graph: "Graph", checkout: "Checkout", limit: int | None, as_js
 
 
 def _from_transcripts(
-    graph: "Graph", checkout: "Checkout", scope: "Scope", limit: int | None, as_json: bool
+    graph: "Graph", checkout: Checkout, scope: "Scope", limit: int | None, as_json: bool
 ) -> None:
     from hardwon_cli.backfill.transcripts import newest, replay_sessions
     from hardwon_cli.live.learning import prune

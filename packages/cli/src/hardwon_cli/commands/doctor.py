@@ -5,9 +5,8 @@ import os
 import typer
 
 from hardwon_cli.commands.output import AsJson, emit, emit_json
+from hardwon_cli.projects import locate
 from hardwon_reflect.phrases import count
-
-SHOWN_ERRORS = 5  # enough to see whether one error repeats
 
 
 def doctor(as_json: AsJson = False) -> None:
@@ -19,10 +18,9 @@ def doctor(as_json: AsJson = False) -> None:
     """
     from hardwon_cli.doctor.checks import examine, local_time
     from hardwon_cli.log import log_path, recent_errors
-    from hardwon_cli.projects import locate
 
     findings = examine(locate(os.getcwd()))
-    errors = recent_errors(SHOWN_ERRORS)
+    errors = recent_errors()
     problems = sum(not finding.ok for finding in findings)
     if as_json:
         checks = [{**finding._asdict(), "ok": finding.ok} for finding in findings]

@@ -8,6 +8,7 @@ import typer
 
 from hardwon_cli.commands.output import AsJson, emit, emit_json
 from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
+from hardwon_cli.projects import is_approved, locate
 from hardwon_reflect.phrases import listing
 from hardwon_transcripts.agents import NAMES
 
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
 
 AGENT_HELP = f"{listing(NAMES, 'or')}."
 AgentName = Annotated[
-    str,
-    typer.Argument(metavar="AGENT", help=AGENT_HELP, autocompletion=lambda: list(NAMES)),
+    str, typer.Argument(metavar="AGENT", help=AGENT_HELP, autocompletion=lambda: list(NAMES))
 ]
 
 
@@ -28,7 +28,6 @@ def install(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False) -
     Example: hardwon install claude-code
     """
     from hardwon_cli.install import actions
-    from hardwon_cli.projects import locate
 
     installer, checkout = _installer(name), locate(os.getcwd())
     result = actions.install(installer, checkout, dry_run=dry_run)
@@ -57,7 +56,6 @@ def uninstall(name: AgentName, dry_run: DryRun = False, as_json: AsJson = False)
     Example: hardwon uninstall claude-code
     """
     from hardwon_cli.install import actions
-    from hardwon_cli.projects import is_approved, locate
 
     installer, checkout = _installer(name), locate(os.getcwd())
     result = actions.uninstall(installer, checkout, dry_run=dry_run)

@@ -1,27 +1,28 @@
 """`hardwon reflect lesson`: the decisions about one draft or lesson."""
 
-from collections.abc import Callable
-from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from hardwon_cli.commands.output import AsJson, emit, emit_json, warn
 from hardwon_cli.commands.plans import NO_HOOKS, DryRun, plan_document, print_plan
+from hardwon_cli.projects import is_approved
 
 if TYPE_CHECKING:
-    from hardwon_reflect.workspace.actions import Proposal
-    from hardwon_reflect.workspace.folders import Workspace
+    from hardwon_reflect.workspace.actions import Propose
 
 
-class Verdict(StrEnum):
-    HELPED = "helped"
-    NOT_HELPED = "not-helped"
-    UNKNOWN = "unknown"
+HELP = """Save, apply, guard, judge or remove a lesson, or dismiss a draft.
 
+Example: hardwon reflect lesson add --draft 3f9a --apply"""
 
 LessonId = Annotated[str, typer.Argument(metavar="ID", help="A lesson's id, or the start of it.")]
+Verdict = Annotated[
+    Literal["helped", "not-helped", "unknown"],
+    typer.Argument(help="With unknown, the figures speak again."),
+]
 Rule = Annotated[
     str | None, typer.Option(metavar="TEXT", help="The line that the agent is to read.")
 ]
@@ -41,17 +42,6 @@ GuardOn = Annotated[
         metavar="COMMAND", help='Guard against this command, such as "npm install". Repeatable.'
     ),
 ]
-
-
-def build() -> typer.Typer:
-    app = typer.Typer(
-        no_args_is_help=True,
-        help="Save, apply, guard, judge or remove a lesson, or dismiss a draft.\n\n"
-        "Example: hardwon reflect lesson add --draft 3f9a --apply",
-    )
-    for command in (add, apply, guard, verdict, dismiss, remove):
-        app.command()(command)
-    return app
 
 
 def add(
@@ -81,14 +71,14 @@ def add(
     if draft is None and (title is None or rule is None):
         raise typer.BadParameter("give --draft ID, or both --title and --rule.")
     choices = actions.Choices(rule, target, apply, is_global, guard, tuple(guard_on or ()))
-
-    def propose(place: "Workspace") -> "Proposal":
-        if draft is None:
-            return actions.plan_own_lesson(place, title or "", choices)
-        return actions.plan_draft_lesson(place, draft, choices, title or "")
-
+    if draft is None:
+        plan = partial(actions.plan_own_lesson, title=title or "", choices=choices)
+    else:
+        plan = partial(
+            actions.plan_draft_lesson, draft_id=draft, choices=choices, title=title or ""
+        )
     done = "Saved lesson {}." + ("" if apply else " Its rule is written only with --apply.")
-    _decide(propose, done, dry_run, as_json, guarding=guard or bool(guard_on))
+    _decide(plan, done, dry_run, as_json, guarding=guard or bool(guard_on))
 
 
 def apply(
@@ -132,7 +122,7 @@ def guard(
 
 def verdict(
     lesson_id: LessonId,
-    verdict: Annotated[Verdict, typer.Argument(help="With unknown, the figures speak again.")],
+    verdict: Verdict,
     is_global: InHome = False,
     dry_run: DryRun = False,
     as_json: AsJson = False,
@@ -143,9 +133,7 @@ def verdict(
     """
     from hardwon_reflect.workspace.actions import plan_verdict
 
-    def propose(place: "Workspace") -> "Proposal":
-        return plan_verdict(place, lesson_id, verdict.value, is_global=is_global)
-
+    propose = partial(plan_verdict, lesson_id=lesson_id, verdict=verdict, is_global=is_global)
     _decide(propose, f"Marked lesson {{}} as {verdict}.", dry_run, as_json)
 
 
@@ -161,19 +149,11 @@ def dismiss(
 
     Example: hardwon reflect lesson dismiss 3f9a 77c0
     """
-    from hardwon_reflect.changes import Plan
-    from hardwon_reflect.workspace.actions import Proposal, plan_dismissal
-
-    def propose(place: "Workspace") -> "Proposal":
-        each = [plan_dismissal(place, typed, is_global=is_global) for typed in draft_ids]
-        if len(each) == 1:
-            return each[0]
-        ids = ", ".join(dict.fromkeys(one.id for one in each))
-        changes = dict.fromkeys(change for one in each for change in one.plan.changes)
-        return Proposal(Plan(f"dismiss drafts {ids}", tuple(changes)), ids)
+    from hardwon_reflect.workspace.actions import plan_dismissal
 
     done = "drafts {}. They" if len(draft_ids) > 1 else "draft {}. It"
-    _decide(propose, f"Dismissed {done} will not be proposed again.", dry_run, as_json)
+    done = f"Dismissed {done} will not be proposed again."
+    _decide(lambda at: plan_dismissal(at, *draft_ids, is_global=is_global), done, dry_run, as_json)
 
 
 def remove(
@@ -188,27 +168,22 @@ def remove(
     """
     from hardwon_reflect.workspace.actions import plan_removal
 
-    def propose(place: "Workspace") -> "Proposal":
-        return plan_removal(place, lesson_id, is_global=is_global)
-
+    propose = partial(plan_removal, lesson_id=lesson_id, is_global=is_global)
     _decide(propose, "Removed lesson {}.", dry_run, as_json)
 
 
+COMMANDS = (add, apply, guard, verdict, dismiss, remove)
+
+
 def _decide(
-    propose: Callable[["Workspace"], "Proposal"],
-    done: str,
-    dry_run: bool,
-    as_json: bool,
-    *,
-    guarding: bool = False,
+    propose: "Propose", done: str, dry_run: bool, as_json: bool, *, guarding: bool = False
 ) -> None:
-    from hardwon_cli.projects import is_approved
     from hardwon_reflect.guards.triggers import described
     from hardwon_reflect.workspace.actions import carry_out
     from hardwon_reflect.workspace.folders import Workspace
 
     place = Workspace.at(Path.cwd())
-    proposal = propose(place) if dry_run else carry_out(place, lambda: propose(place))
+    proposal = propose(place) if dry_run else carry_out(place, propose)
     plan = proposal.plan
     if as_json:
         ids = proposal.id.split(", ")  # several, from `dismiss`

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hardwon_cli.commands import lesson, options
+from hardwon_cli.commands import options
 from hardwon_cli.commands.output import AsJson, emit, emit_json, progress, warn
 from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
+from hardwon_redact import redact
+from hardwon_reflect.changes import shown
 from hardwon_reflect.phrases import count, listing
 
 if TYPE_CHECKING:
@@ -27,11 +29,6 @@ _SUGGESTIONS = {
     "not-helped": "The figures suggest that it has not helped.",
     "too-early": "It is too early to tell.",
 }
-
-
-def add_to(reflect: typer.Typer) -> None:
-    reflect.command()(lessons)
-    reflect.add_typer(lesson.build(), name="lesson")
 
 
 def lessons(
@@ -77,8 +74,8 @@ def _sync(place: "Workspace", *, is_global: bool, dry_run: bool, as_json: bool) 
     from hardwon_reflect.workspace.actions import carry_out
     from hardwon_reflect.workspace.sync import plan_sync
 
-    propose = partial(plan_sync, place, is_global=is_global)
-    proposal = propose() if dry_run else carry_out(place, propose)
+    propose = partial(plan_sync, is_global=is_global)
+    proposal = propose(place) if dry_run else carry_out(place, propose)
     plan, notes = proposal.plan, proposal.warnings
     if as_json:
         emit_json({"dry_run": dry_run, **plan_document(plan, place.tree), "notes": notes})
@@ -94,8 +91,6 @@ def _sync(place: "Workspace", *, is_global: bool, dry_run: bool, as_json: bool) 
 
 
 def print_overview(found: "Overview", root: Path | None = None) -> None:
-    from hardwon_reflect.changes import shown
-
     if not found.lessons:
         emit("No lessons are saved yet.")
     else:
@@ -123,8 +118,6 @@ def print_overview(found: "Overview", root: Path | None = None) -> None:
 
 
 def _print_lesson(status: "LessonStatus") -> None:
-    from hardwon_redact import redact
-
     saved = status.lesson
     name = f"{saved.id} --global" if status.is_global else saved.id
     facts = [f"id {saved.id}", _PLACEMENTS[status.placement].format(target=saved.target)]
@@ -197,8 +190,6 @@ def _print_draft(draft: "Draft") -> None:
 
 
 def _warn_of_problems(found: "Overview", root: Path) -> None:
-    from hardwon_reflect.changes import shown
-
     for file in found.broken:
         warn(f"Passed over {shown(file.path, root)}: {file.reason}.")
     for stray in found.strays:
@@ -211,8 +202,6 @@ def _warn_of_problems(found: "Overview", root: Path) -> None:
 
 
 def document(found: "Overview", root: Path) -> dict[str, object]:
-    from hardwon_reflect.changes import shown
-
     return {
         "lessons": [_lesson_document(status, root) for status in found.lessons],
         "drafts": [draft.model_dump(mode="json") for draft in found.drafts],
@@ -223,9 +212,6 @@ def document(found: "Overview", root: Path) -> dict[str, object]:
 
 
 def _lesson_document(status: "LessonStatus", root: Path) -> dict[str, object]:
-    from hardwon_redact import redact
-    from hardwon_reflect.changes import shown
-
     saved, measured = status.lesson, status.measurement
     edited = saved.model_dump(include={"title", "happened", "change", "target", "project"})
     return {

@@ -2,9 +2,8 @@
 
 import os
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -19,11 +18,12 @@ if TYPE_CHECKING:
 
 _NOTES_SHOWN = 10
 
+ALL_AGENTS = "all"
+
 if TYPE_CHECKING:
-    Agents = StrEnum
-else:  # typer takes an option's choices from an enum
-    Agents = StrEnum("Agents", {name: name for name in (*WITH_TRANSCRIPTS, "all")})
-ALL_AGENTS = Agents("all")
+    Agents = str
+else:  # typer takes an option's choices from this
+    Agents = Literal[*WITH_TRANSCRIPTS, ALL_AGENTS]
 
 Since = Annotated[str | None, typer.Option(metavar="TIME", help=f"From this time: {FORMS}.")]
 Until = Annotated[
@@ -72,18 +72,17 @@ def places(
 
 def scope(
     project: str | None,
-    since: str | None,
-    until: str | None,
-    agent: Agents,
     named: tuple["Source", ...],
+    agent: str = ALL_AGENTS,
+    since: str | None = None,
+    until: str | None = None,
 ) -> "Scope":
     from hardwon_cli.lookback.reading import Scope
 
     start, end = _time(since, "--since"), _time(until, "--until")
     if start is not None and end is not None and end <= start:
         raise typer.BadParameter(f"it is before --since {since}.", param_hint="--until")
-    chosen = None if agent is ALL_AGENTS else agent.value
-    return Scope(project, start, end, chosen, named)
+    return Scope(project, start, end, None if agent == ALL_AGENTS else agent, named)
 
 
 def print_notes(notes: list[str], empty: str = "") -> None:

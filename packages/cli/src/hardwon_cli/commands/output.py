@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hardwon_reflect.text import HIDDEN
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -22,12 +24,9 @@ AsJson = Annotated[
 
 SESSION_ID_CHARS = 13  # Codex's ids start with the time, so eight are often not enough
 
-# Control characters other than tab and newline, direction overrides, and lone surrogates.
-_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-
 
 def printable(text: str) -> str:
-    return re.sub(_UNPRINTABLE, "\ufffd", text.replace("\r\n", "\n"))
+    return re.sub(HIDDEN, "\ufffd", text.replace("\r\n", "\n"))
 
 
 def local_day(time: float) -> str:
@@ -57,10 +56,7 @@ def emit_json(document: object) -> None:
 def emit_diff(diff: str) -> None:
     styles = {"+": "green", "-": "red", "@": "cyan"}
     for line in printable(diff).splitlines():
-        if sys.stdout.isatty():
-            _console().print(line, style=styles.get(line[:1], ""), soft_wrap=True)
-        else:
-            _write(line + "\n")
+        _emit_unwrapped(line, styles.get(line[:1], ""))
 
 
 def emit_table(
@@ -74,11 +70,8 @@ def emit_table(
     for number, line in enumerate(lines):
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = [c + gaps[i] if i < left else gaps[i] + c for i, c in enumerate(line)]
-        text = "  ".join(cells).rstrip()
-        if sys.stdout.isatty() and (number == 0 or (total and number == len(lines) - 1)):
-            _console().print(text, style="bold", soft_wrap=True)
-        else:
-            _write(text + "\n")
+        bold = number == 0 or (total and number == len(lines) - 1)
+        _emit_unwrapped("  ".join(cells).rstrip(), "bold" if bold else "")
 
 
 def warn(text: str) -> None:
@@ -105,6 +98,13 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
                 drawn = time.monotonic()
 
         yield advance
+
+
+def _emit_unwrapped(line: str, style: str) -> None:
+    if style and sys.stdout.isatty():
+        _console().print(line, style=style, soft_wrap=True)
+    else:
+        _write(line + "\n")
 
 
 def _console() -> "Console":

@@ -6,6 +6,7 @@ import typer
 
 from hardwon_cli.commands.output import AsJson
 from hardwon_cli.errors import Refusal
+from hardwon_redact import RedactError
 
 
 def redact(
@@ -23,7 +24,6 @@ def redact(
     Example: hardwon redact build.log > safe.log
     """
     # A filter has to pass on the bytes it was given, so the library writes them itself.
-    from hardwon_redact import RedactError
     from hardwon_redact.command import run
 
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hardwon_cli.commands import lessons, options
+from hardwon_cli.commands import options
 from hardwon_cli.commands.output import AsJson, emit, emit_json, progress, warn
 from hardwon_cli.errors import Refusal
 
@@ -24,15 +24,6 @@ Since = Annotated[
     str | None,
     typer.Option(metavar="TIME", help=f"From this time: {options.FORMS}.  [default: 30d]"),
 ]
-
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer()
-    group.callback(invoke_without_command=True)(reflect)
-    group.command()(review)
-    group.command()(show)
-    lessons.add_to(group)
-    app.add_typer(group, name="reflect")
 
 
 def reflect(
@@ -62,10 +53,10 @@ def reflect(
         if no_write:
             context.fail("--no-write is for `reflect` alone. A change takes --dry-run, at the end.")
         given = since or until or is_global or project or named or as_json
-        if given or top != DEFAULT_TOP or agent is not options.ALL_AGENTS:
+        if given or top != DEFAULT_TOP or agent != options.ALL_AGENTS:
             context.fail(f"Put the options after `{context.invoked_subcommand}`.")
         return
-    scope = _scope(context, is_global, project, since, until, agent, named)
+    scope = _scope(context, named)
     scope = replace(scope, may_cache=not no_write)
     from hardwon_cli.commands.findings import print_findings, print_next_steps
     from hardwon_cli.lookback.report import look_back
@@ -100,7 +91,7 @@ def review(
     Example: hardwon reflect review
     """
     named = options.places(transcripts, codex_home, source)
-    scope = _scope(context, is_global, project, since, until, agent, named)
+    scope = _scope(context, named)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refusal(
             "The review needs a terminal. Without one, run `hardwon reflect`, then "
@@ -113,7 +104,7 @@ def review(
     from hardwon_reflect.workspace.folders import Workspace
 
     place, found = Workspace.at(Path.cwd()), None
-    if since or until or project or named or agent is not options.ALL_AGENTS:
+    if since or until or project or named or agent != options.ALL_AGENTS:
         found = _analyse(scope)
     elif needs_analysis(place, is_global=is_global):
         try:
@@ -143,20 +134,14 @@ def _analyse(scope: "Scope") -> "Lookback":
     return found
 
 
-def _scope(
-    context: typer.Context,
-    is_global: bool,
-    project: str | None,
-    since: str | None,
-    until: str | None,
-    agent: options.Agents,
-    named: tuple["Source", ...],
-) -> "Scope":
-    if is_global and project:
+def _scope(context: typer.Context, named: tuple["Source", ...]) -> "Scope":
+    """From the options that `reflect` and `review` share."""
+    given = context.params
+    if given["is_global"] and given["project"]:
         context.fail("--global covers every project. Leave out either it or --project.")
-    wanted = None if is_global else project or str(Path.cwd())
-    since = since or (None if until else DEFAULT_SINCE)
-    return options.scope(wanted, since, until, agent, named)
+    project = None if given["is_global"] else given["project"] or str(Path.cwd())
+    since = given["since"] or (None if given["until"] else DEFAULT_SINCE)
+    return options.scope(project, named, given["agent"], since, given["until"])
 
 
 def _review_command(context: typer.Context) -> str:
@@ -190,9 +175,7 @@ def show(
     """
     from hardwon_cli.lookback.report import find_trajectory
 
-    scope = options.scope(
-        project, None, None, agent, options.places(transcripts, codex_home, source)
-    )
+    scope = options.scope(project, options.places(transcripts, codex_home, source), agent)
     with progress("Reading transcripts") as advance:
         name, text = find_trajectory(session, scope, Path.cwd(), advance)
     if as_json:

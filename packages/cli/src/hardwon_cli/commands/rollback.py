@@ -10,6 +10,7 @@ from hardwon_cli.commands.output import AsJson, emit, emit_json, warn
 from hardwon_cli.commands.plans import DryRun, plan_document, print_plan
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import home_folder
+from hardwon_reflect.changes import shown
 from hardwon_reflect.errors import ReflectError
 
 
@@ -55,7 +56,6 @@ def finish_interrupted() -> None:
     """Undo what a killed command left half done. Every command starts with this."""
     if not os.path.exists(os.path.join(home_folder(), "pending.json")):
         return
-    from hardwon_reflect.changes import shown
     from hardwon_reflect.workspace.folders import journal_for
 
     try:

@@ -9,6 +9,7 @@ import typer
 from hardwon_cli.commands.output import AsJson, emit, emit_json, emit_table, warn
 from hardwon_cli.insights import wording
 from hardwon_cli.insights.wording import counted
+from hardwon_cli.projects import locate
 
 Figures = dict[str, Any]
 
@@ -27,7 +28,6 @@ def status(
     Example: hardwon status --all
     """
     from hardwon_cli.insights.status import machine_status, project_status
-    from hardwon_cli.projects import locate
 
     if everywhere:
         report = machine_status()

@@ -1,7 +1,6 @@
 """`hardwon usage`."""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -24,23 +23,13 @@ if TYPE_CHECKING:
 _COLUMNS = ("Input", "Output", "Cache write", "Cache read", "Tokens", "Hit rate", "Cost")
 _SESSION_COLUMNS = ("Output", "Tokens", "Hit rate", "Cost")  # the title needs the others' room
 _KEY_CHARS = 40
+_HEADERS = {"session": ["Session", "Day", "Project", "Title"], "week": ["Week of"]}
 
-
-class By(StrEnum):
-    SESSION = "session"
-    PROJECT = "project"
-    MODEL = "model"
-    DAY = "day"
-    WEEK = "week"
-    MONTH = "month"
-    AGENT = "agent"
-
-
-_HEADERS = {By.SESSION: ["Session", "Day", "Project", "Title"], By.WEEK: ["Week of"]}
+By = Literal["session", "project", "model", "day", "week", "month", "agent"]
 
 
 def usage(
-    by: Annotated[By, typer.Option(help="What a row stands for.")] = By.PROJECT,
+    by: Annotated[By, typer.Option(help="What a row stands for.")] = "project",
     since: options.Since = None,
     until: options.Until = None,
     project: options.Project = None,
@@ -57,14 +46,14 @@ def usage(
     from hardwon_cli.lookback.spending import add_up
 
     named = options.places(transcripts, codex_home, source)
-    scope = options.scope(project, since, until, agent, named)
+    scope = options.scope(project, named, agent, since, until)
     with progress("Reading transcripts") as advance:
-        spending = add_up(scope, by.value, progress=advance)
-    rows = spending.rows[by.value]
+        spending = add_up(scope, by, progress=advance)
+    rows = spending.rows[by]
     options.print_notes(spending.notes, spending.empty if as_json else "")
     if as_json:
         emit_json({
-            "by": by.value,
+            "by": by,
             "totals": _figures(spending.totals),
             "rows": [_row_document(row) for row in rows],
             "skipped": options.skipped_document(spending.skipped),
@@ -78,10 +67,10 @@ def usage(
 def _print(by: By, rows: list["Row"], totals: "Usage") -> None:
     from hardwon_cli.lookback.spending import left_out
 
-    header = _HEADERS.get(by, [by.value.capitalize()])
+    header = _HEADERS.get(by, [by.capitalize()])
     lines = [[*_labels(by, row), *_cells(by, row.usage)] for row in rows]
     lines.append(["Total", *[""] * (len(header) - 1), *_cells(by, totals)])
-    columns = _SESSION_COLUMNS if by is By.SESSION else _COLUMNS
+    columns = _SESSION_COLUMNS if by == "session" else _COLUMNS
     emit_table([*header, *columns], lines, left=len(header), total=True)
     emit("\nCosts are estimates at list prices; a subscription is billed otherwise.", style="dim")
     for reason in left_out(totals):
@@ -91,7 +80,7 @@ def _print(by: By, rows: list["Row"], totals: "Usage") -> None:
 def _labels(by: By, row: "Row") -> list[str]:
     from rich.cells import cell_len, set_cell_size
 
-    if by is not By.SESSION:
+    if by != "session":
         return [row.key if len(row.key) <= _KEY_CHARS else "…" + row.key[1 - _KEY_CHARS :]]
     folder = row.project.replace("\\", "/").rpartition("/")[2]
     title = row.title
@@ -114,7 +103,7 @@ def _cells(by: By, usage: "Usage") -> list[str]:
         "Hit rate": "-" if rate is None else f"{rate:.0%}",
         "Cost": cost_text(usage),
     }
-    return [cells[name] for name in (_SESSION_COLUMNS if by is By.SESSION else _COLUMNS)]
+    return [cells[name] for name in (_SESSION_COLUMNS if by == "session" else _COLUMNS)]
 
 
 def _row_document(row: "Row") -> dict[str, object]:

@@ -63,7 +63,7 @@ def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
     then = Workspace.at(project, now - timedelta(days=story.LESSON_DAYS_AGO))
     draft = next(draft for draft in lookback.analysis.drafts if "pytest" in draft.rule)
     choices = actions.Choices(apply=True)
-    accepted = actions.carry_out(then, lambda: actions.plan_draft_lesson(then, draft.id, choices))
+    accepted = actions.carry_out(then, lambda at: actions.plan_draft_lesson(at, draft.id, choices))
 
     for script in story.SINCE:
         record(script, project, claude, codex, now)
@@ -76,7 +76,7 @@ def _walk_through(project: Path, claude: Path, codex: Path) -> Tour:
 def _guard(project: Path, lesson_id: str) -> str:
     """Switch the lesson's guard on, and make its mistake once more."""
     place, choices = Workspace.at(project), actions.Choices(guard=True)
-    actions.carry_out(place, lambda: actions.plan_guard(place, lesson_id, choices))
+    actions.carry_out(place, lambda at: actions.plan_guard(at, lesson_id, choices))
     call = start_shell(place.now.timestamp(), "call", "shell", story.NEXT_MISTAKE, str(project))
     source = HookEvent(story.BEFORE[0].agent, "next", str(project), call)
     return denial(projects.locate(str(project)), source, call, knows_folder=True)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -137,8 +138,8 @@ class ReviewLoop:
             emit(f"Nothing was written: {error.strerror or error}.", style="red")
 
     def _accept(self, card: _Card, shown: Proposal, *, guard: bool) -> None:
-        def propose() -> Proposal:
-            proposal = card.propose(self._place, guard=guard)
+        def propose(place: Workspace) -> Proposal:
+            proposal = card.propose(place, guard=guard)
             # A guard adds the user's consent to the changes that were shown, and nothing else.
             seen = proposal.plan.changes[: len(shown.plan.changes) if guard else None]
             if seen != shown.plan.changes:
@@ -152,9 +153,7 @@ class ReviewLoop:
             emit(NO_HOOKS, style="yellow")
 
     def _dismiss(self, card: _Card) -> None:
-        def propose() -> Proposal:
-            return actions.plan_shown_dismissal(self._place, card.found, is_global=False)
-
+        propose = partial(actions.plan_shown_dismissal, found=card.found, is_global=False)
         done = actions.carry_out(self._place, propose)
         self._decisions.append(_Decision("dismissed", done.plan))
         emit("Dismissed. It will not be proposed again.")

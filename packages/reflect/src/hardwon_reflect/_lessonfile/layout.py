@@ -4,15 +4,12 @@ import re
 
 from hardwon_reflect._lessonfile.folder import MAX_LESSON_BYTES
 from hardwon_reflect._lessonfile.managed_block import has_marker
-from hardwon_reflect.text import BOM, encoding_of, fenced, has_conflict, split_lines
+from hardwon_reflect.text import BOM, HIDDEN, encoding_of, fenced, has_conflict, split_lines
 
 VERSION = 2  # the newest that is read. It differs from 1 only in having more kinds
 MAX_TEXT_CHARACTERS = 2000  # of a rule or a title: the agent reads a rule in every session
 
 ID = r"\w[\w.-]*"
-# Control characters, direction overrides and lone surrogates: with them, a review would not show
-# what the agent is going to read.
-HIDDEN = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _TAG_CHARACTERS = "[\U000e0000-\U000e007f]"  # invisible copies of ASCII, which models can read
 
 HAPPENED = "What happened"

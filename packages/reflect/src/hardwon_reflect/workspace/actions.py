@@ -48,7 +48,10 @@ class Proposal:
     warnings: tuple[str, ...] = ()
 
 
-def carry_out(place: Workspace, propose: Callable[[], Proposal], previewed: str = "") -> Proposal:
+Propose = Callable[[Workspace], Proposal]
+
+
+def carry_out(place: Workspace, propose: Propose, previewed: str = "") -> Proposal:
     """Make a proposal and commit it, with no other command in between.
 
     `previewed` is the fingerprint of the plan that the user saw: it is refused if a file has
@@ -56,9 +59,9 @@ def carry_out(place: Workspace, propose: Callable[[], Proposal], previewed: str 
     """
     journal = place.journal
     journal.recover()
-    propose()  # a refusal leaves nothing behind, not even a lock file
+    propose(place)  # a refusal leaves nothing behind, not even a lock file
     with journal.locked():
-        proposal = propose()
+        proposal = propose(place)
         if previewed and previewed != proposal.plan.fingerprint:
             there = (change.path for change in proposal.plan.changes if change.before is not None)
             names = " or ".join(shown(path, place.tree) for path in there)
@@ -73,10 +76,8 @@ def carry_out(place: Workspace, propose: Callable[[], Proposal], previewed: str 
 
 def accept(place: Workspace, draft: Draft, *, rule: str | None = None) -> Lesson:
     """Save a draft as a lesson and write its rule, in a step that the journal can undo."""
-    choices = Choices(rule, apply=True)
-    lesson = carry_out(
-        place, lambda: plan_shown_draft(place, ShownDraft(draft, None), choices)
-    ).lesson
+    found, choices = ShownDraft(draft, None), Choices(rule, apply=True)
+    lesson = carry_out(place, lambda at: plan_shown_draft(at, found, choices)).lesson
     assert lesson
     return lesson
 
@@ -192,10 +193,15 @@ def plan_removal(place: Workspace, lesson_id: str, *, is_global: bool = False) -
     return Proposal(Plan(plan.label, changes), lesson_id)
 
 
-def plan_dismissal(place: Workspace, draft_id: str, *, is_global: bool = False) -> Proposal:
-    """Dismiss a draft for its project, and so for the team, or else for this user."""
-    found = find_draft(place, draft_id, global_first=is_global)
-    return plan_shown_dismissal(place, found, is_global=is_global)
+def plan_dismissal(place: Workspace, *draft_ids: str, is_global: bool = False) -> Proposal:
+    """Dismiss drafts for their project, and so for the team, or else for this user."""
+    drafts = (find_draft(place, typed, global_first=is_global) for typed in draft_ids)
+    each = [plan_shown_dismissal(place, found, is_global=is_global) for found in drafts]
+    if len(each) == 1:
+        return each[0]
+    ids = ", ".join(dict.fromkeys(one.id for one in each))
+    changes = dict.fromkeys(change for one in each for change in one.plan.changes)
+    return Proposal(Plan(f"dismiss drafts {ids}", tuple(changes)), ids)
 
 
 def plan_shown_dismissal(place: Workspace, found: ShownDraft, *, is_global: bool) -> Proposal:

@@ -144,15 +144,10 @@ def done(panel: Panel, fields: Fields, proposal: Proposal, said: str) -> Redirec
 
 
 def _decide(
-    panel: Panel,
-    fields: Fields,
-    propose: Callable[[Workspace], Proposal],
-    said: str,
-    previewed: str = "",
+    panel: Panel, fields: Fields, propose: actions.Propose, said: str, previewed: str = ""
 ) -> Redirect:
-    place = panel.place
     try:
-        proposal = actions.carry_out(place, lambda: propose(place), previewed)
+        proposal = actions.carry_out(panel.place, propose, previewed)
     except REFUSALS as refusal:
         return _back(panel, fields, Notice(str(refusal), refused=True))
     return done(panel, fields, proposal, said)

@@ -106,7 +106,7 @@ def apply(panel: Panel, fields: Fields) -> Page | Redirect:
     place, previewed = panel.place, required(fields, "previewed")
     try:
         review = _review(panel, fields)
-        proposal = actions.carry_out(place, lambda: review.propose(place), previewed)
+        proposal = actions.carry_out(place, review.propose, previewed)
     except REFUSALS as refusal:
         return show(panel, fields, str(refusal))
     lesson = proposal.lesson or review.subject.lesson
