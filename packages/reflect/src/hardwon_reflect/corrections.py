@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hardwon_reflect import excerpts
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.sightings import grouped
+from hardwon_reflect._drafting.groups import grouped
 from hardwon_reflect._kinds import _sentences, said
 from hardwon_transcripts.sessions import Session
 

@@ -10,17 +10,11 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.backtest import guard_for
+from hardwon_reflect._drafting.groups import commonest, grouped
 from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import Instructions
 from hardwon_reflect._drafting.problems import Found, problems, shared_problems
-from hardwon_reflect._drafting.sightings import (
-    Project,
-    Sighting,
-    commonest,
-    draft_id,
-    grouped,
-    mark,
-)
+from hardwon_reflect._drafting.sightings import Project, Sighting, draft_id, mark
 from hardwon_reflect._kinds import kinds
 from hardwon_reflect.facts import Facts
 from hardwon_reflect.mistakes import Footprint, tally

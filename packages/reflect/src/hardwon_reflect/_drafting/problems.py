@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import tuning
 from hardwon_reflect._drafting.gate import objection
+from hardwon_reflect._drafting.groups import grouped
 from hardwon_reflect._drafting.history import ProjectHistory
 from hardwon_reflect._drafting.instructions import states
-from hardwon_reflect._drafting.sightings import Problem, Project, Sighting, grouped
+from hardwon_reflect._drafting.sightings import Problem, Project, Sighting
 from hardwon_reflect._kinds import kinds
 from hardwon_reflect.records import DraftKind
 

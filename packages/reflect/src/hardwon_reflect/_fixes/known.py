@@ -9,15 +9,9 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.groups import by_name, commonest, recurs, session_count
 from hardwon_reflect._drafting.history import CommandUse
-from hardwon_reflect._drafting.sightings import (
-    Problem,
-    Sighting,
-    by_name,
-    commonest,
-    recurs,
-    session_count,
-)
+from hardwon_reflect._drafting.sightings import Problem, Sighting
 from hardwon_reflect._fixes.failures import edges
 from hardwon_reflect._fixes.invocations import invocations
 from hardwon_reflect._fixes.rules import NODE_MANAGERS

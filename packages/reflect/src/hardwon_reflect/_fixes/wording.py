@@ -5,11 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon_reflect import excerpts, tuning
-from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
-from hardwon_reflect._drafting.sightings import (
-    Name,
-    Problem,
-    Sighting,
+from hardwon_reflect._drafting.groups import (
     commonest,
     grouped,
     recurs,
@@ -17,6 +13,8 @@ from hardwon_reflect._drafting.sightings import (
     shared,
     spans,
 )
+from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
+from hardwon_reflect._drafting.sightings import Name, Problem, Sighting
 from hardwon_reflect._fixes.programs import in_place_of, runner_of, through_runner
 from hardwon_reflect._fixes.rules import FixCase
 from hardwon_reflect.phrases import listing

@@ -8,7 +8,8 @@ from typing import TypeVar
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import Evidence, private_names, without
-from hardwon_reflect._drafting.sightings import Name, Sighting, commonest, draft_id
+from hardwon_reflect._drafting.groups import commonest
+from hardwon_reflect._drafting.sightings import Name, Sighting, draft_id
 from hardwon_reflect.records import DraftKind
 from hardwon_transcripts.events import HookReport
 

@@ -11,20 +11,10 @@ from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import label, private_names, programs, without
 from hardwon_reflect._drafting.gate import ONE_OFF, gets_around
+from hardwon_reflect._drafting.groups import commonest, grouped, recurs, session_count, spans
 from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
-from hardwon_reflect._drafting.sightings import (
-    Kind,
-    Problem,
-    Project,
-    Sighting,
-    commonest,
-    draft_id,
-    grouped,
-    recurs,
-    session_count,
-    spans,
-)
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting, draft_id
 from hardwon_reflect._fixes import refusals
 from hardwon_reflect._fixes.known import KnownError, known_error, known_problems
 from hardwon_reflect._kinds._hooks import gist, hook_name, pooled

@@ -12,13 +12,7 @@ from typing import Any, NamedTuple
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.history import ProjectHistory
-from hardwon_reflect._drafting.instructions import term
-from hardwon_reflect._drafting.sightings import (
-    Kind,
-    Problem,
-    Project,
-    Sighting,
+from hardwon_reflect._drafting.groups import (
     by_name,
     commonest,
     grouped,
@@ -26,6 +20,9 @@ from hardwon_reflect._drafting.sightings import (
     shared,
     spans,
 )
+from hardwon_reflect._drafting.history import ProjectHistory
+from hardwon_reflect._drafting.instructions import term
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect._fixes.known import KnownError, known_errors, known_problems
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.records import Record

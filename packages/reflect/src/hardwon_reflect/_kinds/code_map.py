@@ -6,7 +6,8 @@ from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.edits import is_edit, took_effect
 from hardwon_reflect._drafting.evidence import Evidence
-from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting, spans
+from hardwon_reflect._drafting.groups import spans
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect.phrases import count, listing
 from hardwon_transcripts.attribution import relative_path
 from hardwon_transcripts.events import ToolCall

@@ -10,19 +10,15 @@ from typing import Any
 from hardwon_reflect import tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import label, private_names, without
+from hardwon_reflect._drafting.groups import by_name, grouped, recurs, session_count, shared
 from hardwon_reflect._drafting.sightings import (
     Kind,
     Name,
     Problem,
     Project,
     Sighting,
-    by_name,
     checksum,
     draft_id,
-    grouped,
-    recurs,
-    session_count,
-    shared,
 )
 from hardwon_reflect._fixes.drift import DRIFT, drifted
 from hardwon_reflect._fixes.failures import Failure

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from hardwon_reflect import tuning
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting, by_name, spans
+from hardwon_reflect._drafting.groups import by_name, spans
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect._kinds._hooks import hook_name, hook_sighting
 
 

@@ -9,19 +9,10 @@ from rapidfuzz import fuzz
 
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
+from hardwon_reflect._drafting.groups import commonest, grouped, session_count, shared, spans
 from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
-from hardwon_reflect._drafting.sightings import (
-    Kind,
-    Problem,
-    Project,
-    Sighting,
-    commonest,
-    grouped,
-    session_count,
-    shared,
-    spans,
-)
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect._fixes.drift import drifted, missing_paths
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing

@@ -13,19 +13,10 @@ from typing import NamedTuple
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import Evidence
+from hardwon_reflect._drafting.groups import by_name, commonest, session_count
 from hardwon_reflect._drafting.history import CommandUse, ProjectHistory
 from hardwon_reflect._drafting.instructions import term
-from hardwon_reflect._drafting.sightings import (
-    Kind,
-    Name,
-    Problem,
-    Project,
-    Sighting,
-    by_name,
-    checksum,
-    commonest,
-    session_count,
-)
+from hardwon_reflect._drafting.sightings import Kind, Name, Problem, Project, Sighting, checksum
 from hardwon_reflect._kinds import _sentences
 from hardwon_reflect.excerpts import code
 from hardwon_transcripts.events import ToolCall

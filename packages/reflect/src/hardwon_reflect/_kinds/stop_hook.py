@@ -4,15 +4,8 @@ from collections.abc import Iterator
 
 from hardwon_reflect import excerpts
 from hardwon_reflect._drafting.digest import Digest
-from hardwon_reflect._drafting.sightings import (
-    Kind,
-    Name,
-    Problem,
-    Project,
-    Sighting,
-    commonest,
-    spans,
-)
+from hardwon_reflect._drafting.groups import commonest, spans
+from hardwon_reflect._drafting.sightings import Kind, Name, Problem, Project, Sighting
 from hardwon_reflect._kinds._hooks import gist, hook_name, hook_sighting, pooled
 
 _QUOTES = 3

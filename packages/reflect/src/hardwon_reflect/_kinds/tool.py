@@ -7,19 +7,10 @@ from typing import Any, NamedTuple
 from hardwon_reflect import excerpts, tuning
 from hardwon_reflect._drafting.digest import Digest
 from hardwon_reflect._drafting.evidence import label
+from hardwon_reflect._drafting.groups import by_name, commonest, session_count, shared, spans
 from hardwon_reflect._drafting.instructions import term
 from hardwon_reflect._drafting.masking import masked
-from hardwon_reflect._drafting.sightings import (
-    Kind,
-    Problem,
-    Project,
-    Sighting,
-    by_name,
-    commonest,
-    session_count,
-    shared,
-    spans,
-)
+from hardwon_reflect._drafting.sightings import Kind, Problem, Project, Sighting
 from hardwon_reflect._fixes.known import KnownError, known_error, known_problems
 from hardwon_reflect.excerpts import code
 from hardwon_reflect.phrases import listing
