@@ -5,7 +5,7 @@ import os
 import pytest
 
 from rig import network, programs
-from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode
+from rig.agents import ClaudeCode, Codex, CodexCodeMode, Copilot, OpenCode
 from rig.machine import Machine
 
 # Taken before any test has a scratch home, as npm needs the user's registry settings.
@@ -27,6 +27,6 @@ def machine(agent_programs, tmp_path):
     assert not log.exists(), log.read_text(encoding="utf-8")
 
 
-@pytest.fixture(params=[ClaudeCode, Codex, CodexCodeMode, OpenCode])
+@pytest.fixture(params=[ClaudeCode, Codex, CodexCodeMode, Copilot, OpenCode])
 def agent(request, machine):
     return request.param(machine)

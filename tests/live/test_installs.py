@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hardwon_testkit.repositories import commit, git
-from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode, write
+from rig.agents import ClaudeCode, Codex, CodexCodeMode, Copilot, OpenCode, write
 from rig.tasks import (
     CONTEXT,
     FIX_CALLS,
@@ -21,7 +21,7 @@ from rig.tasks import (
 pytestmark = pytest.mark.live
 
 MARKETPLACE = Path(__file__).resolve().parents[2]
-each_program = pytest.mark.parametrize("kind", [ClaudeCode, Codex, OpenCode])
+each_program = pytest.mark.parametrize("kind", [ClaudeCode, Codex, Copilot, OpenCode])
 
 
 def problems(machine):

@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon_testkit.repositories import commit
-from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode
+from rig.agents import ClaudeCode, Codex, CodexCodeMode, Copilot, OpenCode
 
 pytestmark = pytest.mark.live
 
@@ -14,7 +14,12 @@ FIX = "PYTHONPATH=. python3 tools/export.py"
 
 @pytest.mark.parametrize(
     ("past", "present"),
-    [(ClaudeCode, ClaudeCode), (Codex, CodexCodeMode), (CodexCodeMode, OpenCode)],
+    [
+        (ClaudeCode, ClaudeCode),
+        (Codex, CodexCodeMode),
+        (CodexCodeMode, OpenCode),
+        (Copilot, Copilot),
+    ],
 )
 def test_a_past_mistake_is_drafted_accepted_and_answered_with_its_fix(past, present, machine):
     past, present = past(machine), present(machine)
@@ -37,7 +42,7 @@ def test_a_past_mistake_is_drafted_accepted_and_answered_with_its_fix(past, pres
     assert [request.count(draft["rule"]) for request in requests] == [0, 0, 1, 1]
 
 
-@pytest.mark.parametrize("agent", [ClaudeCode, Codex, CodexCodeMode, OpenCode])
+@pytest.mark.parametrize("agent", [ClaudeCode, Codex, CodexCodeMode, Copilot, OpenCode])
 def test_a_guard_stops_the_mistake_once_and_gives_way_to_insisting(agent, machine):
     agent, rule = agent(machine), "Make folders with `install -d`."
     commit(machine.project, "Add the export", SCRIPT)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rig.agents import ClaudeCode, Codex, CodexCodeMode, OpenCode, call
+from rig.agents import ClaudeCode, Codex, CodexCodeMode, Copilot, OpenCode, call
 from rig.tasks import (
     CONTEXT,
     FIX_CALLS,
@@ -61,7 +61,7 @@ def test_a_loop_of_failing_tests_raises_one_alert_that_the_model_gets(agent, mac
     assert LOOP_ALERT in requests[3]
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, OpenCode])
+@pytest.mark.parametrize("kind", [ClaudeCode, Copilot, OpenCode])
 def test_an_alert_reaches_the_model_when_the_tool_itself_fails(kind, machine):
     agent = kind(machine)
     agent.install()
@@ -100,7 +100,8 @@ def test_a_report_lands_on_the_callers_task_while_another_is_open(agent, machine
         (ClaudeCode, Codex),
         (Codex, OpenCode),
         (OpenCode, CodexCodeMode),
-        (CodexCodeMode, ClaudeCode),
+        (CodexCodeMode, Copilot),
+        (Copilot, ClaudeCode),
     ],
 )
 def test_what_one_agent_learned_reaches_another(teacher, learner, machine):

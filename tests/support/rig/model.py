@@ -1,7 +1,7 @@
 """A scripted model behind the Anthropic Messages and OpenAI Responses streaming APIs.
 
-A script is a list of steps: a tool call (`name`, `input`, and for Codex maybe `namespace`) or the
-closing text. Each request that offers tools gets the next step.
+A script is a list of steps: a tool call (`name`, `input`, and maybe Codex's `namespace` or
+Anthropic's `usage`) or the closing text. Each request that offers tools gets the next step.
 """
 
 import json
@@ -63,6 +63,7 @@ def _messages_stream(serial, model, step):
         block = {"type": "tool_use", "id": f"toolu_{serial}", "name": step["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step["input"])}
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
+    usage |= {} if isinstance(step, str) else step.get("usage", {})
     message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": model}
     reason = "end_turn" if isinstance(step, str) else "tool_use"
     return [

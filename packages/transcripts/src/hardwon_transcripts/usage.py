@@ -70,6 +70,8 @@ class Usage:
             self._dollars += dollars
         if request.tier or request.searches:
             self.unpriced_extras.update(unpriced_extras(request))
+        if request.output == request.tokens > 0:
+            self.unpriced_extras.add("input that was not recorded")
         if request.written:
             self.doubtful_output += request.output
             self.doubtful_characters += request.written

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from hardwon_cli.doctor.findings import Checkup
 from hardwon_cli.install.agents import INSTALLERS
 from hardwon_cli.install.installer import Installer, Obstacle, Site, served_twice
-from hardwon_cli.install.parts import Part, decode, mentions_us
-from hardwon_cli.install.plans import parts_at
+from hardwon_cli.install.parts import Part, decode
+from hardwon_cli.install.plans import own_parts, parts_at
 from hardwon_reflect.changes import read_file, shown
 from hardwon_reflect.errors import ReflectError
 
@@ -24,10 +24,10 @@ def check_agents(site: Site, *, captured: bool) -> list[Checkup]:
 
 def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
     parts = parts_at(installer, site)
-    present = [part for part in parts if _is_present(part)]
+    present = [part for part in parts if part.is_present()]
     places = [shown(part.path, site.tree) for part in present if not part.optional]
     plugin = installer.has_plugin(site)
-    if not places and not plugin:
+    if not plugin and not any(p in present and not p.optional for p in own_parts(installer, site)):
         return []
     # The plugin supplies every part, so only the files that are present are checked.
     expected = present if plugin else parts
@@ -37,16 +37,6 @@ def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
     findings = [Checkup(title, *problem) for problem in problems]
     findings = findings or [Checkup(title, f"Set up in {', '.join(places)}.")]
     return findings + [Checkup(title, limit) for limit in installer.limits(site)]
-
-
-def _is_present(part: Part) -> bool:
-    """Whether the file holds our part, or is broken and seems to."""
-    content = b""
-    try:
-        content = read_file(part.path) or b""
-        return part.is_in(decode(content))
-    except (ValueError, ReflectError):
-        return mentions_us(content)
 
 
 def _check_part(part: Part, installer: Installer, site: Site) -> Iterator[Obstacle]:

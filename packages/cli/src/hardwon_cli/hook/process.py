@@ -61,7 +61,7 @@ def respond(
     from hardwon_cli.hook.service import HookReply, HookRequest
     from hardwon_cli.projects import is_disabled
     from hardwon_transcripts.agents import NAMES, NEEDS_REPLY_VARIABLE
-    from hardwon_transcripts.hooks import denial_reply, hook_reply
+    from hardwon_transcripts.hooks import denial_reply, hook_reply, hook_sender
 
     agent, event, mode = [*argv, "", "", ""][:3]
     payload, reply, deadline = None, HookReply(), time.monotonic() + HOOK_SECONDS
@@ -75,7 +75,7 @@ def respond(
 
         log_error(f"hook {agent[:40]} {event[:40]}".strip(), error)
     if reply.denial:
-        return denial_reply(agent, reply.denial)
+        return denial_reply(hook_sender(agent, payload)[0], reply.denial)
     text = hook_reply(agent, event, payload, context=reply.context, notice=reply.notice)
     sender_unknown = agent in NAMES and bool(event) and not (payload and isinstance(payload, dict))
     return text or NO_DECISION * (sender_unknown or NEEDS_REPLY_VARIABLE in os.environ)

@@ -1,10 +1,11 @@
 """What the installer and the doctor need to know of an agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hardwon_cli.install import jsonc
 from hardwon_cli.install.parts import Part, decode
 from hardwon_cli.install.program import NAME
 from hardwon_cli.install.versions import version_below
@@ -85,6 +86,23 @@ def read_settings(path: Path, parse: Callable[[str], object]) -> dict[str, Any]:
         return table(parse(decode(read_file(path))))
     except (ValueError, ReflectError):
         return {}
+
+
+def hooks_switched_off(files: Iterable[Path], site: Site) -> Iterator[Obstacle]:
+    """For settings in Claude Code's form. The first file that has the key decides."""
+    for path in files:
+        if "disableAllHooks" in (settings := read_settings(path, jsonc.load)):
+            if settings["disableAllHooks"]:
+                fix = f'Remove "disableAllHooks" from {shown(path, site.tree)}.'
+                yield Obstacle("All hooks are switched off.", fix)
+            return
+
+
+def plugin_is_enabled(files: Iterable[Path]) -> bool:
+    """For settings in Claude Code's form. The first file that names our plugin decides."""
+    listed = (table(read_settings(path, jsonc.load), "enabledPlugins") for path in files)
+    states = (state for found in listed for key, state in found.items() if is_our_plugin(key))
+    return next(states, False) is True
 
 
 def table(settings: object, *keys: str) -> dict[str, Any]:

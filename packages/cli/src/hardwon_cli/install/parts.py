@@ -10,6 +10,8 @@ from typing import Any, ClassVar
 
 from hardwon_cli.install import jsonc
 from hardwon_cli.install.program import NAME, starts_server
+from hardwon_reflect.changes import read_file
+from hardwon_reflect.errors import ReflectError
 from hardwon_reflect.text import encoding_of
 
 BOM = "\ufeff"
@@ -24,6 +26,7 @@ class Part(ABC):
     """
 
     path: Path
+    borrowed: bool = field(default=False, kw_only=True)  # it is first of all another agent's
     optional: ClassVar[bool] = False  # the hooks and the server work without it
 
     @abstractmethod
@@ -34,6 +37,15 @@ class Part(ABC):
 
     def is_in(self, text: str) -> bool:
         return NAME in text and self.remove(text) != text
+
+    def is_present(self) -> bool:
+        """Whether the file holds our part, or is broken and seems to."""
+        content = b""
+        try:
+            content = read_file(self.path) or b""
+            return self.is_in(decode(content))
+        except (ValueError, ReflectError):
+            return mentions_us(content)
 
     def is_adapted(self, text: str) -> bool:
         """Whether the part is there in a form that no install writes."""

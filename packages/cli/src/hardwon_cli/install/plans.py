@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hardwon_cli.errors import Refusal
+from hardwon_cli.install.agents import INSTALLERS
 from hardwon_cli.install.installer import Installer, Site
 from hardwon_cli.install.parts import BOM, Part, decode, has_bom, mentions_us
 from hardwon_reflect.changes import Change, Plan, read_file, shown
@@ -33,14 +34,14 @@ def plan_install(installer: Installer, site: Site) -> Plan:
 
 def plan_uninstall(installer: Installer, site: Site, history: list[Plan]) -> Plan:
     """`history` is the journal's, newest first. Without it, emptied files and folders all go."""
-    installs = [plan for plan in history if plan.label == f"install {installer.agent.name}"]
+    installs = [plan for plan in history if plan.label.startswith("install ")]
     made = {folder for plan in installs for folder in plan.tidy}
     changes: list[Change] = []
     tidy: set[Path] = set()
     # An install that was run in a subfolder may have left a file in the agent's folder there.
     written = {change.path.parent.parent for plan in installs for change in plan.changes}
     sites = [site, *(site._replace(folder=f) for f in sorted(written) if site.tree in f.parents)]
-    for part in {part.path: part for one in sites for part in parts_at(installer, one)}.values():
+    for part in {part.path: part for one in sites for part in own_parts(installer, one)}.values():
         before = None if _file_in_the_way(part) else read_file(part.path)
         with _naming(part, site):
             if not (before and mentions_us(before) and part.is_in(decode(before))):
@@ -58,6 +59,15 @@ def parts_at(installer: Installer, site: Site) -> list[Part]:
     """People link their skills' folder to a shared one. That is no reason to refuse the hooks."""
     parts = installer.parts(site)
     return [part for part in parts if not part.optional or _is_below(real(part.path), site)]
+
+
+def own_parts(installer: Installer, site: Site) -> list[Part]:
+    """Less those that are there for another agent, as two can read the same file."""
+    parts = parts_at(installer, site)
+    theirs = (other.parts(site) for other in INSTALLERS.values() if other is not installer)
+    needed = {part.path for hooks, *rest in theirs if hooks.is_present() for part in rest}
+    is_installed = parts[0].is_present()
+    return [p for p in parts if p.path not in needed and (is_installed or not p.borrowed)]
 
 
 def _file_in_the_way(part: Part) -> Path | None:

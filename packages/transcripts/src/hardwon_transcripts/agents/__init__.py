@@ -7,7 +7,7 @@ TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
     from typing import Any
 
-NAMES = ("claude-code", "codex", "cursor", "opencode")
+NAMES = ("claude-code", "codex", "cursor", "opencode", "copilot")
 
 START_FOLDER_VARIABLE = "CLAUDE_PROJECT_DIR"
 """In a hook's environment, the folder in which the session began. Not every agent sets it."""
@@ -21,6 +21,11 @@ def load(name: str, module: str) -> "Any":
 
 
 def sender(name: str, payload: dict[str, object]) -> str:
-    """Who sent a payload to `name`'s hook. Cursor also runs the hooks set up for Claude Code."""
-    version = payload.get("cursor_version") if name == "claude-code" else None
-    return "cursor" if version and isinstance(version, str) else name
+    """Who sent a payload to `name`'s hook. Other agents run Claude Code's hooks too."""
+    if name != "claude-code":
+        return name
+    if (version := payload.get("cursor_version")) and isinstance(version, str):
+        return "cursor"
+    # Claude Code names its transcript in every payload, and sends no time.
+    is_unnamed = str(payload.get("transcript_path") or "events.jsonl").endswith("events.jsonl")
+    return "copilot" if "timestamp" in payload and is_unnamed else name

@@ -13,6 +13,7 @@ class AgentRecord(ABC):
     signs: tuple[str, ...]  # files and folders which show that a project uses the agent
     project_file = SHARED_FILE  # gets a new rule if this is the only agent and AGENTS.md is missing
     other_files: tuple[str, ...] = ()  # globs of its other instruction files in a project
+    also_reads: tuple[str, ...] = ()  # other agents' project files that it always reads
     user_file = ""  # gets a rule that holds for all projects
     home_variable = ""  # moves the folder of `user_file`
     max_bytes: int | None = None  # it reads no more of a project's instruction files, together

@@ -22,8 +22,11 @@ def project_files() -> list[str]:
 
 def project_target(agents: Iterable[str], *, has_shared_file: bool) -> str:
     """The file for a new rule in a project that uses these agents."""
-    only = _only(agents)
-    return only.project_file if only and not has_shared_file else SHARED_FILE
+    used = [AGENTS.get(name) for name in set(agents)]
+    read = [{agent.project_file, *agent.also_reads} if agent else set() for agent in used]
+    own = (agent.project_file for agent in used if agent and agent.project_file != SHARED_FILE)
+    read_by_all = (file for file in own if all(file in files for files in read))
+    return SHARED_FILE if has_shared_file else next(read_by_all, SHARED_FILE)
 
 
 def user_target(agents: Iterable[str]) -> str:

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from hardwon_cli import git
 from hardwon_cli.install import jsonc
@@ -19,15 +18,14 @@ from hardwon_cli.install.installer import (
     Installer,
     Obstacle,
     Site,
-    is_our_plugin,
+    hooks_switched_off,
+    plugin_is_enabled,
     read_settings,
-    table,
 )
 from hardwon_cli.install.parts import Part, Server
 from hardwon_cli.install.program import ANY_SHELL, NAME, POSIX_SHELL, is_on_lasting_path, own_path
 from hardwon_cli.install.skills import SkillFile
 from hardwon_cli.install.versions import version_below
-from hardwon_reflect.changes import shown
 from hardwon_transcripts.agents.claude_code import tools
 from hardwon_transcripts.agents.claude_code.hooks import EVENTS
 from hardwon_transcripts.agents.claude_code.record import AGENT
@@ -95,19 +93,10 @@ class ClaudeCodeInstaller(Installer):
             )
 
     def has_plugin(self, site: Site) -> bool:
-        states = [
-            state
-            for _, settings in _settings(site)
-            for key, state in table(settings, "enabledPlugins").items()
-            if is_our_plugin(key)
-        ]
-        return bool(states) and states[0] is True
+        return plugin_is_enabled(_settings_files(site))
 
     def obstacles(self, site: Site) -> Iterator[Obstacle]:
-        deciding = [(path, found) for path, found in _settings(site) if "disableAllHooks" in found]
-        if deciding and deciding[0][1]["disableAllHooks"]:
-            where = shown(deciding[0][0], site.tree)
-            yield Obstacle("All hooks are switched off.", f'Remove "disableAllHooks" from {where}.')
+        return hooks_switched_off(_settings_files(site), site)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,14 +147,13 @@ def _has_our_hooks(folder: Path) -> bool:
     return f" hook {AGENT.name}" in str(read_settings(folder / LOCAL_SETTINGS, jsonc.load))
 
 
-def _settings(site: Site) -> list[tuple[Path, dict[str, Any]]]:
-    """The settings files, the one that wins first."""
-    paths = (
+def _settings_files(site: Site) -> list[Path]:
+    """The one that wins is first."""
+    return [
         (site.folder if _why_only_here(site) else site.main_tree) / LOCAL_SETTINGS,
         site.tree / ".claude/settings.json",
         AGENT.home() / "settings.json",
-    )
-    return [(path, read_settings(path, jsonc.load)) for path in paths]
+    ]
 
 
 INSTALLER = ClaudeCodeInstaller()
