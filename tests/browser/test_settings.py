@@ -1,6 +1,10 @@
 """Settings, where what is sent depends on the browser."""
 
+import pytest
+
 from hardwon_cli.settings import Settings, load_settings
+
+pytestmark = pytest.mark.browser
 
 
 def test_a_typed_holdout_is_saved_by_enter_and_by_any_switch(tab, expect):

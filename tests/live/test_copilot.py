@@ -78,7 +78,7 @@ def test_its_transcript_gives_the_true_tokens_calls_and_failures(machine):
     assert row["tokens"] == len(requests) * (INPUT_TOKENS + OUTPUT_TOKENS) + 730
     machine.hardwon("approve")
     machine.hardwon("backfill")
-    assert recorded_calls(machine) == [("test", "failed"), ("read", "failed"), ("shell", "ok")]
+    assert recorded_calls(machine) == [("test", "failed"), ("read", "failed"), ("run", "ok")]
 
 
 def test_a_command_that_outlasts_its_wait_gets_the_result_of_its_poll(machine):

@@ -113,7 +113,6 @@ def test_what_one_agent_learned_reaches_another(teacher, learner, machine):
     [request] = learner.play(SIMILAR_PROMPT)
 
     assert likely_files(request)[0] == INVOICE
-    assert "AssertionError" in request.partition(CONTEXT)[2]
     assert machine.rows("SELECT agent FROM sessions ORDER BY id") == [
         (teacher.name,),
         (learner.name,),

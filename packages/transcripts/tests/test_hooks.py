@@ -25,6 +25,16 @@ def cursor(event, **fields):
     return {**common, "hook_event_name": event, **fields}
 
 
+def copilot(event, **fields):
+    """Its own payloads name no event, but `read_hook` takes the name from either place."""
+    return {"sessionId": "s", "cwd": "/app", "timestamp": 1, "hook_event_name": event, **fields}
+
+
+def copilot_call(tool, arguments, result):
+    result = {"resultType": "success", "textResultForLlm": result}
+    return copilot("postToolUse", toolName=tool, toolArgs=arguments, toolResult=result)
+
+
 def opencode(hook, given=None, output=None, **fields):
     given = {"sessionID": "s", **(given or {})}
     return {"hook": hook, "input": given, "output": output, "directory": "/app", **fields}
@@ -77,6 +87,10 @@ LIFE_CYCLE = [
             ("SessionEnd", "", "end"),
         ]
     ],
+    ("copilot", copilot("sessionStart"), "start"),
+    ("copilot", copilot("preCompact"), "compaction"),
+    ("copilot", copilot("agentStop"), "stop"),
+    ("copilot", copilot("sessionEnd"), "end"),
     ("cursor", cursor("sessionStart"), "start"),
     ("cursor", cursor("preCompact"), "compaction"),
     ("cursor", cursor("stop"), "stop"),
@@ -89,6 +103,7 @@ LIFE_CYCLE = [
 PROMPTS = [
     ("claude-code", claude("UserPromptSubmit", prompt="Fix it\n")),
     ("codex", claude("UserPromptSubmit", prompt="Fix it")),
+    ("copilot", copilot("userPromptSubmitted", prompt="Fix it")),
     ("cursor", cursor("beforeSubmitPrompt", prompt="Fix it")),
     ("opencode", opencode("chat.message", output={"parts": [
         {"type": "text", "text": '"Fix it"'},
@@ -132,6 +147,15 @@ CALLS = [
     ("codex", claude("PostToolUse", **use("apply_patch", command=PATCH), tool_response="Exit code: 0"), "edit", "ok"),
     ("codex", claude("PostToolUse", **PYTEST, tool_response=""), "test", "unknown"),
     ("codex", claude("PostToolUse", **PYTEST, tool_response=RED), "test", "failed"),
+    ("copilot", copilot("preToolUse", toolName="bash", toolArgs='{"command": "pytest"}'), "test", "running"),
+    ("copilot", copilot_call("bash", {"command": "pytest"}, "<shellId: 0 completed with exit code 0>"), "test", "ok"),
+    ("copilot", copilot_call("bash", {"command": "pytest"}, "<exited with exit code 1>"), "test", "failed"),
+    ("copilot", copilot_call("bash", {"command": "pytest"}, "<command with shellId: 3 is still running>"), "test", "running"),
+    ("copilot", copilot_call("grep", {"pattern": "x"}, "No matches found."), "search", "empty"),
+    ("copilot", copilot_call("db-query", {}, "1 row"), "mcp", "ok"),
+    ("copilot", copilot("postToolUseFailure", toolName="view", error="Path does not exist"), "read", "failed"),
+    ("copilot", copilot("postToolUseFailure", toolName="edit", error="The user rejected this tool call."), "edit", "blocked"),
+    ("copilot", copilot("postToolUseFailure", toolName="view", error="Operation aborted"), "read", "cancelled"),
     ("cursor", cursor("postToolUse", **SHELL, tool_output='{"exitCode": 0, "stdout": ""}'), "test", "ok"),
     ("cursor", cursor("postToolUse", **SHELL, tool_output='{"exitCode": 2, "stdout": ""}'), "test", "failed"),
     ("cursor", cursor("postToolUse", **SHELL, tool_output="not JSON"), "test", "unknown"),
@@ -167,7 +191,8 @@ def test_a_prompt_is_what_the_user_typed(agent, payload):
 @pytest.mark.parametrize(("agent", "payload", "category", "status"), CALLS)
 def test_a_call_and_how_it_ended(agent, payload, category, status):
     found = call(agent, payload)
-    assert (found.id, found.category, found.status) == ("c", category, status)
+    assert (found.category, found.status) == (category, status)
+    assert found.id == "c" or agent == "copilot"  # which sends no id
 
 
 def test_the_event_may_be_named_by_the_command_line_alone():

@@ -188,12 +188,14 @@ def test_the_agents_own_variables_say_where_to_look(home):
         Source("claude-code", home / ".config/claude/projects"),
         Source("codex", home / ".codex"),
         Source("opencode", home / ".local/share/opencode"),
+        Source("copilot", home / ".copilot/session-state"),
     ]
-    moved = {"CLAUDE_CONFIG_DIR": "a", "CODEX_HOME": "b", "XDG_DATA_HOME": "c"}
+    moved = {"CLAUDE_CONFIG_DIR": "a", "CODEX_HOME": "b", "XDG_DATA_HOME": "c", "COPILOT_HOME": "d"}
     assert default_sources(moved, home) == [
         Source("claude-code", type(home)("a/projects")),
         Source("codex", type(home)("b")),
         Source("opencode", type(home)("c/opencode")),
+        Source("copilot", type(home)("d/session-state")),
     ]
 
 

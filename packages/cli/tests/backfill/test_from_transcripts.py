@@ -87,7 +87,7 @@ def test_a_past_session_helps_the_next_and_never_poses_as_a_live_result(home, ap
     assert status["counts"].items() >= {"tasks": 1, "tool_calls": 3, "experiences": 1}.items()
     assert status["outcomes"]["success"] == 0
     told = Conversation(app).prompt("Login tokens are accepted after their expiry")
-    assert "KeyError" in told
+    assert "KeyError" not in told  # an error that one task met says nothing of the next
     assert "Likely files: src/auth.py" in told
 
 

@@ -21,6 +21,7 @@ CODEX_SKILL = {f".codex/{SKILL}", ".codex/skills/hardwon-reflect/agents/openai.y
 FILES = {
     "claude-code": {CLAUDE_HOOKS, ".mcp.json", f".claude/{SKILL}"},
     "codex": {".codex/hooks.json", ".codex/config.toml", *CODEX_SKILL},
+    "copilot": {".github/hooks/hardwon.json", ".mcp.json", f".github/{SKILL}"},
     "cursor": {".cursor/hooks.json", ".cursor/mcp.json", f".cursor/{SKILL}"},
     "opencode": {
         ".opencode/plugins/hardwon.js",

@@ -224,7 +224,7 @@ def test_reflect_names_the_review_of_its_drafts(project, home, monkeypatch, opti
     monkeypatch.chdir(home / "other")
     listed = hardwon("reflect", *(word.format(project=project) for word in options)).stdout
     with review() as terminal:
-        assert "Try an earlier --since, or --global." in terminal.finish()
+        assert "Try an earlier --since, or --global." in " ".join(terminal.finish().split())
     command = shlex.split(listed.partition("Review them:")[2].splitlines()[0])
     with Terminal(*command[1:]) as terminal:
         terminal.screen()
