@@ -23,7 +23,7 @@ class Settings(NamedTuple):
 HELP = {
     "read_transcripts": (
         "Read conversation transcripts. When this is off, no command reads one;"
-        " hooks still look up Codex's exit codes there."
+        " hooks still look up there how a command ended."
     ),
     "context": "Give the agent known fixes, likely files and a path before a task.",
     "alerts": "Alert the agent when it is stuck.",

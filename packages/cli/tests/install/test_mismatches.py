@@ -63,6 +63,8 @@ def test_a_newer_claude_code_needs_the_root_only(project, install, has_version, 
         ("claude-code", "claude", "2.1.100 (Claude Code)", False),
         ("codex", "codex", "codex-cli 0.99.0-alpha.3", True),
         ("codex", "codex", "no version here", False),
+        ("copilot", "copilot", "GitHub Copilot CLI 1.0.57.", True),
+        ("copilot", "copilot", "GitHub Copilot CLI 1.0.102.", False),
         ("opencode", "opencode", "0.15.31", True),
         ("opencode", "opencode", "2.2.5", False),
     ],
@@ -158,3 +160,11 @@ def test_a_server_that_is_there_twice_is_reported(write, install, problems):
 
     assert '"memory" and "hardwon"' in install("claude-code").to_do[0]
     assert ['"memory" and "hardwon"' in problem.text for problem in problems()] == [True]
+
+
+def test_the_doctor_takes_a_database_for_a_place_of_transcripts(
+    install, problems, write, monkeypatch
+):
+    install("opencode")
+    monkeypatch.setenv("OPENCODE_DB", str(write("work.db", "")))
+    assert problems() == []

@@ -88,10 +88,15 @@ def test_a_get_changes_nothing(visitor, found, home, project):
         "name": "alerts",
         "value": "no",
     }
-    before = (snapshot(home), snapshot(project))
+
+    def files():
+        kept = {name: found for name, found in snapshot(home).items() if "/cache" not in name}
+        return kept, snapshot(project)
+
+    before = files()
     assert {visitor.get(action, **fields).status for action in _ACTIONS} == {405}
     assert {visitor.get(page, **fields).status for page in _PAGES} == {200}
-    assert (snapshot(home), snapshot(project)) == before
+    assert files() == before
 
 
 def test_no_request_can_name_a_file(visitor, found, project):

@@ -22,10 +22,12 @@ from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.overview import Overview, overview
 from hardwon_transcripts.calls import start_shell
 from hardwon_transcripts.events import HookEvent, Marker
+from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.reader import Source
 
 _HOMES = ("HOME", "USERPROFILE")
-_ELSEWHERE = ("HARDWON_", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_", "GIT_")
+_OF_AGENTS = (name for a in AGENTS.values() for name in (a.home_variable, a.transcripts_variable))
+_ELSEWHERE = ("HARDWON_", "XDG_", "GIT_", *filter(None, _OF_AGENTS))
 
 
 @dataclass(frozen=True)

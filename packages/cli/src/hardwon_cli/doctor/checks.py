@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from hardwon_cli.live.storage import last_capture
 from hardwon_cli.projects import Checkout, is_approved, is_disabled
 from hardwon_cli.settings import Settings, load_settings, settings_path
 from hardwon_reflect.changes import shown
-from hardwon_reflect.phrases import listing
+from hardwon_reflect.phrases import count, listing
 from hardwon_transcripts.agents.registry import WITH_TRANSCRIPTS
 from hardwon_transcripts.reader import default_sources
 
@@ -76,7 +76,13 @@ def _settings() -> tuple[Settings, Checkup]:
     except Refusal as error:
         return Settings(), Checkup("Settings", str(error), f"Edit {settings_path()}.")
     defaults = Settings()._asdict()
-    changed = [f"{k} = {v}".lower() for k, v in settings._asdict().items() if v != defaults[k]]
+    changed = [
+        f"{name} has {count(len(value), 'folder')}"
+        if isinstance(value, Mapping)
+        else f"{name} = {value}".lower()
+        for name, value in settings._asdict().items()
+        if value != defaults[name]
+    ]
     return settings, Checkup("Settings", f"{', '.join(changed) or 'All at their defaults'}.")
 
 
@@ -86,11 +92,11 @@ def _transcripts(settings: Settings) -> Iterator[Checkup]:
         return
     present = [s for s in default_sources(os.environ, Path.home()) if os.path.lexists(s.root)]
     for agent, root in present:
-        if os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK):
+        if os.access(root, os.R_OK | (os.X_OK if os.path.isdir(root) else 0)):
             yield Checkup("Transcripts", f"{agent} keeps them in {shown(root)}.")
         else:
             fix = shlex.join(["chmod", "u+rx", str(root)])
-            yield Checkup("Transcripts", f"{shown(root)} cannot be read as a folder.", fix)
+            yield Checkup("Transcripts", f"{shown(root)} cannot be read.", fix)
     if not present:
         titles = listing([agent.title for agent in WITH_TRANSCRIPTS.values()], "or")
         yield Checkup("Transcripts", f"None of {titles} yet, so there is no past to learn from.")

@@ -16,6 +16,7 @@ class AgentRecord(ABC):
     also_reads: tuple[str, ...] = ()  # other agents' project files that it always reads
     user_file = ""  # gets a rule that holds for all projects
     home_variable = ""  # moves the folder of `user_file`
+    transcripts_variable = ""  # moves its transcripts alone
     max_bytes: int | None = None  # it reads no more of a project's instruction files, together
     follows_imports = False  # `@path` in an instruction file pulls in that file
     hook_settings = ""  # the file in which users set up their own hooks

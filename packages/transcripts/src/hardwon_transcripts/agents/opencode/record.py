@@ -11,6 +11,7 @@ class OpenCode(AgentRecord):
     signs = (".opencode", "opencode.json")
     questions = ("question",)
     has_transcripts = True
+    transcripts_variable = "OPENCODE_DB"
     least_version = "1.18.29"  # its manual promises no earlier one for a plugin like ours
 
     def home(self) -> Path:

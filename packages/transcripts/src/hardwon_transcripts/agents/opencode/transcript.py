@@ -27,7 +27,7 @@ _UNTITLED = "New session - "
 
 def default_roots(environ: Mapping[str, str], home: Path) -> list[Path]:
     folder = Path(environ.get("XDG_DATA_HOME") or home / ".local" / "share") / "opencode"
-    name = environ.get("OPENCODE_DB", "")
+    name = environ.get(AGENT.transcripts_variable, "")
     return [] if name == ":memory:" else [folder / name]
 
 
