@@ -35,8 +35,8 @@ def used(request, sent, output, cached=0):
     return line("session.usage_record", usage={"apiCallId": request, "model": "m", **counts})
 
 
-def shutdown(sent, output):
-    usage = {"inputTokens": sent, "outputTokens": output}
+def shutdown(sent, output, cached=0):
+    usage = {"inputTokens": sent, "outputTokens": output, "cacheReadTokens": cached}
     return line("session.shutdown", modelMetrics={"m": {"usage": usage}})
 
 
@@ -105,7 +105,7 @@ def test_a_request_counts_once_with_its_reply_and_the_totals(session_of):
     session = session_of(
         used("r1", 1000, 20, cached=900),
         line("assistant.message", apiCallId="r1", outputTokens=20),
-        shutdown(1000, 20),
+        shutdown(1000, 20, cached=900),
     )
     assert [(r.input, r.output, r.cache_read) for r in session.requests] == [(100, 20, 900)]
 

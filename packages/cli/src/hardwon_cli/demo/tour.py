@@ -20,9 +20,9 @@ from hardwon_cli.lookback.report import Lookback, look_back
 from hardwon_reflect.workspace import actions
 from hardwon_reflect.workspace.folders import Workspace
 from hardwon_reflect.workspace.overview import Overview, overview
+from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.calls import start_shell
 from hardwon_transcripts.events import HookEvent, Marker
-from hardwon_transcripts.agents.registry import AGENTS
 from hardwon_transcripts.reader import Source
 
 _HOMES = ("HOME", "USERPROFILE")

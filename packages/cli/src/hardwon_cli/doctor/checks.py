@@ -92,11 +92,12 @@ def _transcripts(settings: Settings) -> Iterator[Checkup]:
         return
     present = [s for s in default_sources(os.environ, Path.home()) if os.path.lexists(s.root)]
     for agent, root in present:
-        if os.access(root, os.R_OK | (os.X_OK if os.path.isdir(root) else 0)):
+        is_database = root.suffix == ".db" and os.access(root, os.R_OK)
+        if is_database or (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):
             yield Checkup("Transcripts", f"{agent} keeps them in {shown(root)}.")
         else:
             fix = shlex.join(["chmod", "u+rx", str(root)])
-            yield Checkup("Transcripts", f"{shown(root)} cannot be read.", fix)
+            yield Checkup("Transcripts", f"{shown(root)} cannot be read as a folder.", fix)
     if not present:
         titles = listing([agent.title for agent in WITH_TRANSCRIPTS.values()], "or")
         yield Checkup("Transcripts", f"None of {titles} yet, so there is no past to learn from.")
