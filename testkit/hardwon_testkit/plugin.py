@@ -1,6 +1,7 @@
 """Keeps every test away from the real home folder and from the real agents' files."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -35,6 +36,8 @@ GIT_IDENTITY = {
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "shared: reads the sample data in ../shared")
+    # A shell starts a background job with SIGINT ignored, which the tests' processes would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def isolate(patch, home):
