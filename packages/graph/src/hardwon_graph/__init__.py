@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from hardwon_graph.experiences import Experience, Lesson, add_task, fixes_for, put_experience
     from hardwon_graph.store import Graph
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Experience", "Graph", "GraphError", "Lesson", "add_task", "fixes_for", "put_experience"]
 
 if not TYPE_CHECKING:  # or a type checker would accept any name at all

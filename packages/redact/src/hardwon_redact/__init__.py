@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hardwon_redact._engine.redactor import Finding, Redactor
     from hardwon_redact._engine.rules import Rule
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Finding",
     "RedactError",

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from hardwon_reflect.workspace.actions import accept
     from hardwon_reflect.workspace.folders import Workspace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Draft", "Lesson", "ReflectError", "Workspace", "accept", "analyze"]
 
 if not TYPE_CHECKING:  # or a type checker would accept any name at all

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from hardwon_routing.paths import Similar, score_paths
     from hardwon_routing.wording import brief
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Similar", "brief", "find_trouble", "infer_outcome", "score_paths"]
 
 if not TYPE_CHECKING:  # or a type checker would accept any name at all
