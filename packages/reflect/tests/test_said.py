@@ -102,3 +102,8 @@ def test_the_same_from_a_program_is_only_a_lead():
 
 def test_the_same_task_again_is_nothing():
     assert drafts(*(["Fix the failing tests of the cart"] for _ in range(4))) == []
+
+
+def test_the_words_of_a_link_are_no_instruction():
+    link = "https://example.com/shop/discussions/47"
+    assert drafts(*(["Hello", f"Fix the {part}\n{link}"] for part in ("cart", "tax", "list"))) == []

@@ -392,7 +392,8 @@ def test_damaged_payloads_give_sound_events_or_none(agent, data):
     for found in read_hook(agent, "", payload):
         assert found.session
         assert found.cwd == hook_folder(agent, payload)
-        assert not isinstance(found.event, ToolCall) or found.event.id
+        if isinstance(found.event, ToolCall):  # Copilot CLI's get an id only when they end
+            assert found.event.id or (agent, found.event.status) == ("copilot", "running")
         json.dumps(found, ensure_ascii=False, allow_nan=False).encode()  # it can be stored
     reply = json.loads(hook_reply(agent, "", payload, context="Hint", notice="Psst") or "{}")
     assert {"decision", "permission"}.isdisjoint(reply)

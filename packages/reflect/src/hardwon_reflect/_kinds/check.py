@@ -123,8 +123,10 @@ def group(found: list[Sighting[Any]], project: Project) -> Iterator[Problem]:
         rules = by_name(own).values()
         worst = max(map(session_count, rules))
         for cases in rules:
-            if session_count(cases) >= tuning.HABIT_SESSIONS:
-                yield _problem(cases, project.history, is_rare=session_count(cases) * _RARE < worst)
+            if (sessions := session_count(cases)) >= tuning.HABIT_SESSIONS:
+                # Of a linter's many rules, a few just reach the threshold by chance.
+                is_rare = sessions * _RARE < worst or sessions == tuning.HABIT_SESSIONS < worst
+                yield _problem(cases, project.history, is_rare=is_rare)
 
 
 def _problem(

@@ -97,7 +97,8 @@ def _sayings(said: list[str], *, is_reply: bool) -> Iterator[tuple[Name, Saying,
     """Each with the sentence that is its evidence."""
     for rule in _sentences.standing(said):
         yield ("cue", *stems(rule, most=None)), Saying(rule), rule
-    for sentence in (sentence for sentence in said if len(sentence) <= _SENTENCE_CHARS):
+    # A sentence with a link is about one task, whatever words the address has.
+    for sentence in (s for s in said if len(s) <= _SENTENCE_CHARS and "://" not in s):
         yield from ((name, Saying(text), sentence) for name, text in _phrases(sentence, is_reply))
         about_work = is_manner(sentence) or (is_reply and _sentences.is_about_work(sentence))
         if about_work and _sentences.has_substance(sentence) and not sentence.endswith("?"):
