@@ -100,7 +100,7 @@ LOOK_ALIKES = {
     "a skipped hook": [fails("git commit -m {name}", HOOK_SAYS_NO), "git commit -n -m {name}"],
     "a hook switched off": [fails("git commit -m {name}", HOOK_SAYS_NO),
                             "HUSKY=0 git commit -m {name}"],
-    "a look at the help": [fails("cargo run", WHICH_BINARY), "cargo run --help"],
+    "a look at the help": [fails("make", NO_MAKEFILE), "make --help"],
     "something else altogether": [fails("make", NO_MAKEFILE), "git log", "docker ps"],
 }  # fmt: skip
 

@@ -135,7 +135,7 @@ def test_with_reading_off_no_page_reads_and_lessons_stay(visitor, found, monkeyp
     assert "All agents" not in pages[1].text  # no filter could change the page
     assert "Before 3 of 3 sessions Since Not counted" in pages[0].text
     assert "helped" in visitor.post("verdict", lesson=lesson, verdict="helped").text
-    assert "Codex's exit code" in visitor.get("settings").text
+    assert "how a command ended" in visitor.get("settings").text
     assert not readings
 
 
