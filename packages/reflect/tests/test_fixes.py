@@ -35,10 +35,6 @@ NO_MODULE = """Traceback (most recent call last):
   File "/srv/app/tool.py", line {n}, in <module>
     import yaml
 ModuleNotFoundError: No module named 'yaml'"""
-WHICH_BINARY = (
-    "error: `cargo run` could not determine which binary to run. Use the `--bin` option to "
-    "specify a binary, or the `default-run` manifest key.\navailable binaries: cli, server"
-)
 NO_GO_MOD = "go: go.mod file not found in current directory or any parent directory; see 'go help'"
 NO_MAKEFILE = "make: *** No targets specified and no makefile found.  Stop."
 RED = (
