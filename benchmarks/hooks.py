@@ -22,7 +22,7 @@ from hardwon_cli import projects
 from hardwon_cli.live import storage
 from hardwon_cli.live.engine import Engine
 from hardwon_graph import summary
-from hardwon_reflect.guards import consent
+from hardwon_reflect.guards import CONSENT_FILE, consent
 from hardwon_reflect.guards.shapes import SHAPES
 from hardwon_reflect.guards.triggers import Trigger
 from hardwon_reflect.lessons import Lesson, render
@@ -203,7 +203,7 @@ def guard(project: Project) -> dict[Path, bytes]:
         lesson = Lesson(id=name, title=name, rule=rule, target="AGENTS.md", guard=(trigger,))
         files[project.folder / f".hardwon/lessons/{name}.md"] = render(lesson)
         given[name] = consent.Agreement(rule, (trigger,))
-    path = Path(projects.graph_path(str(project.folder))).with_name(consent.FILE)
+    path = Path(projects.graph_path(str(project.folder))).with_name(CONSENT_FILE)
     return files | {path: consent.consent_file(given) or b""}
 
 

@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon_reflect._lessonfile.folder import MAX_LESSON_BYTES, lesson_files
+from hardwon_reflect.guards import HOME_SUFFIX
 
 if TYPE_CHECKING:
     from hardwon_reflect._lessonfile.index import LessonIndex
@@ -102,7 +103,7 @@ def is_deleted(folder: str, lesson_id: str, cache: str = "", *, is_home: bool = 
             return False
         with open(path, "rb") as file:
             content = file.read(_MAX_TARGET_BYTES)
-        tag = lesson_id + "@home" * is_home
+        tag = lesson_id + HOME_SUFFIX * is_home
         return len(content) < _MAX_TARGET_BYTES and tag not in read_rules(content)
     except (OSError, ValueError, DamagedBlock):
         return False

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hardwon_cli.home import home_folder, project_folder
 from hardwon_cli.projects import Checkout, graph_path
+from hardwon_reflect.guards import HOME_SUFFIX
 from hardwon_reflect.guards.consent import Agreement, read_consent
 from hardwon_transcripts.events import HookEvent, ToolCall
 
@@ -43,7 +44,7 @@ def _tripped(
     def exists(name: str) -> bool:
         return os.path.lexists(os.path.join(checkout.tree, name))
 
-    for private, suffix in ((project_folder(checkout.project), ""), (home_folder(), "@home")):
+    for private, suffix in ((project_folder(checkout.project), ""), (home_folder(), HOME_SUFFIX)):
         for lesson, consent in read_consent(private).items():
             matches = any(t.matches(call.command, folder, exists) for t in consent.triggers)
             if matches and _is_current(checkout, source, lesson, consent, is_global=bool(suffix)):

@@ -12,6 +12,7 @@ from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, damage
 from hardwon_graph.errors import DamagedGraph, GraphError, RemovedGraph, UnavailableGraph
 from hardwon_graph.store import WAIT_SECONDS, Graph, inode
+from hardwon_reflect.guards import STOPS_FOLDER
 
 
 @contextmanager
@@ -98,7 +99,7 @@ def forget(project: str) -> bool:
 
     from hardwon_graph import removal
 
-    rmtree(os.path.join(project_folder(project), "stops"), ignore_errors=True)
+    rmtree(os.path.join(project_folder(project), STOPS_FOLDER), ignore_errors=True)
     with _refusing():
         deleted = removal.delete(graph_path(project))
     if deleted and (approval := projects.read_approval(project)):

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.guards import CONSENT_FILE
 from hardwon_reflect.guards.triggers import Trigger, read_triggers
 
-FILE = "guards.json"  # in a project's private folder, and in the home folder for global lessons
 VERSION = 1
 
 
@@ -21,7 +21,7 @@ class Agreement(NamedTuple):
 
 def read_consent(folder: str) -> dict[str, Agreement]:
     """By the lesson's id."""
-    path = os.path.join(folder, FILE)
+    path = os.path.join(folder, CONSENT_FILE)
     try:
         with open(path, "rb") as file:
             stored = json.load(file)

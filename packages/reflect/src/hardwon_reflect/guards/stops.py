@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from hardwon_reflect.guards import STOPS_FOLDER
 from hardwon_transcripts.events import ToolCall
 
-FOLDER = "stops"  # in a project's private folder
 MAX_SESSIONS = 1000  # whose stops are kept
 _CALLS_WATCHED = 3  # after more, a command that works says nothing about the stop
 
@@ -32,7 +32,7 @@ class Stop(NamedTuple):
 
 class SessionStops:
     def __init__(self, private_folder: str, session: str) -> None:
-        self._folder = os.path.join(private_folder, FOLDER, _checksum(session))
+        self._folder = os.path.join(private_folder, STOPS_FOLDER, _checksum(session))
 
     def claim(self, command: str, stop: Stop) -> bool:
         """Record a stop. False if the session has had this command stopped before."""
@@ -58,7 +58,7 @@ class SessionStops:
 
 
 def all_stops(private_folder: str) -> Iterator[Stop]:
-    for session in _paths_in(os.path.join(private_folder, FOLDER)):
+    for session in _paths_in(os.path.join(private_folder, STOPS_FOLDER)):
         yield from (stop for _, stop in _stops_in(session))
 
 

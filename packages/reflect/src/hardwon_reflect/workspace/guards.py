@@ -9,7 +9,7 @@ from typing import Literal
 
 from hardwon_reflect.changes import Change
 from hardwon_reflect.errors import ReflectError
-from hardwon_reflect.guards import consent
+from hardwon_reflect.guards import CONSENT_FILE, HOME_SUFFIX
 from hardwon_reflect.guards.consent import Agreement, consent_file, read_consent
 from hardwon_reflect.guards.stops import Stop, all_stops
 from hardwon_reflect.guards.triggers import MAX_TRIGGERS, Trigger, described
@@ -59,7 +59,7 @@ class Guards:
 
     def __init__(self, shelf: Shelf) -> None:
         self._consent = read_consent(str(_folder(shelf)))
-        self._suffix = "" if shelf.project else "@home"
+        self._suffix = "" if shelf.project else HOME_SUFFIX
         self._stops: dict[str, list[Stop]] = defaultdict(list)
         folders = [_folder(shelf)] if shelf.project else _folder(shelf).glob("projects/*")
         for stop in (stop for folder in folders for stop in all_stops(str(folder))):
@@ -130,7 +130,7 @@ def typed_triggers(commands: Iterable[str]) -> tuple[Trigger, ...]:
 
 
 def _change(shelf: Shelf, guards: dict[str, Agreement]) -> Change:
-    return Change.of(_folder(shelf) / consent.FILE, consent_file(guards), mode=0o600)
+    return Change.of(_folder(shelf) / CONSENT_FILE, consent_file(guards), mode=0o600)
 
 
 def _folder(shelf: Shelf) -> Path:

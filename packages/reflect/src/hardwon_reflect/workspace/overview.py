@@ -11,6 +11,7 @@ from hardwon_reflect import excerpts
 from hardwon_reflect._lessonfile.managed_block import block_text
 from hardwon_reflect.changes import read_file
 from hardwon_reflect.errors import ReflectError
+from hardwon_reflect.guards import HOME_SUFFIX
 from hardwon_reflect.lessons import Broken, Lesson
 from hardwon_reflect.mistakes import Footprint, stop_mark, tally
 from hardwon_reflect.placements import Placed, Placement, Placements, likely_targets, placed_rules
@@ -157,7 +158,7 @@ def _measure(statuses: list[LessonStatus], place: Workspace, read_sessions: Read
     for status, start, mistake, before in due:
         own = {name for name in projects if only_here or _concerns(status, name, place)}
         later = [seen for seen in footprints if seen.project in own and seen.start > start]
-        name = status.lesson.id + "@home" * status.is_global
+        name = status.lesson.id + HOME_SUFFIX * status.is_global
         stopped = {seen.session for seen in later if ("command", stop_mark(name)) in seen.made}
         stopped |= status.guard.sessions if status.guard else set()
         status.measurement = measure(before, tally(mistake, later, stopped))
