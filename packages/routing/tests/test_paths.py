@@ -88,7 +88,7 @@ def test_a_path_that_did_clearly_better_is_a_context_by_itself_with_its_figures(
     assert brief([], [], candidates, told=context.topics).text == ""
 
 
-def test_an_untried_path_is_suggested_only_where_none_has_worked():
+def test_an_untried_path_is_suggested_only_where_a_task_has_failed():
     def advice(outcome):
         return brief([], ["a.py"], score_paths([past("inspect-first", outcome, 0.1)])).text
 

@@ -58,10 +58,11 @@ def score_paths(similar: Sequence[Similar]) -> list[Candidate]:
 
 
 def suggested_path(candidates: Sequence[Candidate]) -> Candidate | None:
-    """The best path that has worked in a similar task, or else the best. None by priors alone."""
-    if not any(one.tried for one in candidates):
+    """The best path. None by priors alone, and no untried one while every task has succeeded."""
+    tried = [one for one in candidates if one.tried]
+    if not tried:
         return None
-    return next((one for one in candidates if one.succeeded), candidates[0])
+    return tried[0] if all(one.succeeded == one.tried for one in tried) else candidates[0]
 
 
 def clearly_worse(best: Candidate, candidates: Sequence[Candidate]) -> Candidate | None:

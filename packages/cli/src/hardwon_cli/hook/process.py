@@ -6,8 +6,7 @@ import sys
 import time
 
 from hardwon_cli.errors import Refusal
-from hardwon_cli.hook import GUARDS_ONLY
-from hardwon_reflect.guards import CONSENT_FILE
+from hardwon_cli.hook import GUARDS_FILE, GUARDS_ONLY
 
 TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ def _has_any_guard() -> bool:
 
     projects = os.path.join(home_folder(), "projects")
     folders = [entry.path for entry in os.scandir(projects)] if os.path.isdir(projects) else []
-    return any(os.path.exists(os.path.join(f, CONSENT_FILE)) for f in (home_folder(), *folders))
+    return any(os.path.exists(os.path.join(f, GUARDS_FILE)) for f in (home_folder(), *folders))
 
 
 def _read_payload() -> object:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from hardwon_cli import projects
 from hardwon_cli.errors import Refusal
 from hardwon_cli.home import home_folder, project_folder
-from hardwon_reflect.guards import CONSENT_FILE, STOPS_FOLDER
+from hardwon_cli.hook import GUARDS_FILE, STOPS_FOLDER
 from hardwon_transcripts import agents, hooks
 
 TYPE_CHECKING = False  # outside an approved project, a hook does not load `typing`
@@ -109,7 +109,7 @@ class HookService:
 
 def _has_guards(checkout: projects.Checkout) -> bool:
     folders = (project_folder(checkout.project), home_folder())
-    return any(os.path.exists(os.path.join(folder, CONSENT_FILE)) for folder in folders)
+    return any(os.path.exists(os.path.join(folder, GUARDS_FILE)) for folder in folders)
 
 
 def _guard(request: HookRequest, checkout: projects.Checkout, events: "list[HookEvent]") -> str:

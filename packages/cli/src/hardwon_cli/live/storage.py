@@ -12,7 +12,6 @@ from hardwon_cli.projects import graph_path
 from hardwon_graph import backlog, damage
 from hardwon_graph.errors import DamagedGraph, GraphError, RemovedGraph, UnavailableGraph
 from hardwon_graph.store import WAIT_SECONDS, Graph, inode
-from hardwon_reflect.guards import STOPS_FOLDER
 
 
 @contextmanager
@@ -98,6 +97,7 @@ def forget(project: str) -> bool:
     from shutil import rmtree
 
     from hardwon_graph import removal
+    from hardwon_reflect.guards import STOPS_FOLDER
 
     rmtree(os.path.join(project_folder(project), STOPS_FOLDER), ignore_errors=True)
     with _refusing():
