@@ -1,6 +1,7 @@
 """The manual is complete, its links lead somewhere, and the output that it shows is real."""
 
 import re
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,12 @@ from command_line import hardwon
 from hardwon_cli.commands.app import build
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("packages/*/README.md")]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *ROOT.glob("docs/*.md"),
+    *ROOT.glob("packages/*/README.md"),
+]
 
 
 def commands(command, words=("hardwon",)):
@@ -48,9 +54,14 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_readme_shows_real_output_of_the_demo():
-    def lines(text):
-        return [line.strip() for line in re.sub(r"\d{4}-\d\d-\d\d", "DAY", text).splitlines()]
+@pytest.mark.shared
+def test_the_readmes_example_is_what_real_sessions_give(shared, tmp_path):
+    with tarfile.open(shared / "teams/lightfast.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    place = ("--transcripts", tmp_path / "lightfast/claude/projects")
+    report = hardwon(
+        "reflect", "--project", "/Users/dev/lightfast", "--since", "2020-01-01", *place
+    )
 
-    shown = re.search(r"(?s)```console\n(.*?)```", read(PAGES[0]))[1]
-    assert set(lines(shown)) - set(lines(hardwon("demo").stdout)) <= {"…"}
+    shown = re.search(r"(?s)```console\n.*?…(.*?)…", read(PAGES[0]))[1]
+    assert " ".join(shown.split()) in " ".join(report.stdout.split())

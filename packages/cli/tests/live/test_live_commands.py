@@ -128,4 +128,4 @@ def test_the_benchmark_repeats_itself_states_its_assumptions_and_records_nothing
 def test_the_guided_arm_does_better():
     report = run_trial(100, 1, lambda done, total: None)
     assert max(report["change"].values()) < -0.25
-    assert report["guided"]["success_rate"] >= report["unguided"]["success_rate"]
+    assert report["guided"]["success_rate"] >= report["unguided"]["success_rate"] + 0.05
