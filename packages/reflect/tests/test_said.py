@@ -107,3 +107,8 @@ def test_the_same_task_again_is_nothing():
 def test_the_words_of_a_link_are_no_instruction():
     link = "https://example.com/shop/discussions/47"
     assert drafts(*(["Hello", f"Fix the {part}\n{link}"] for part in ("cart", "tax", "list"))) == []
+
+
+def test_an_order_to_end_everything_needs_a_limit_from_the_user():
+    [draft] = drafts(["Fix the cart", "Always stop every container after testing"])
+    assert (draft.rule, draft.ready) == ("Always stop every container after testing.", False)

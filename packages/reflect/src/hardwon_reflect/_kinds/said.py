@@ -187,6 +187,8 @@ def _problem(
         is_thing = re.search(r"(?i) (?:tool|skill|mcp|plugin|cli)$", tool)
         tool = code(tool) if " " not in tool else f"the {tool}" if is_thing else tool
         rule = f"Use {tool} wherever that fits the task, without waiting to be asked."
+        if tool.endswith(" subagents"):  # the user chose a model, and asked for no more of them
+            rule = f"Use {tool.split()[0]} for subagents, unless you are told otherwise."
         terms = (r"[\s-]".join(map(re.escape, name[1:])), term("use"))
     elif name[0] == "sentence" and (re.search(_ONE_TASK, text) or re.search(_ONE_REQUEST, text)):
         return None
@@ -197,13 +199,20 @@ def _problem(
         excerpts.cut(rule.removesuffix("."), _TITLE_CHARS) if rule else f"You keep saying {said}",
         f"You said so {{often}}: {said}.",
         rule,
-        ready=bool(rule),
+        ready=bool(rule) and not _is_sweeping(rule),
         change="Say it once, where the agent reads it.",
         other_names=tuple(commonest(case.name for case in cases)),
         local=True,
         advice=_sentences.advised(rule),
         terms=terms,
     )
+
+
+def _is_sweeping(rule: str) -> bool:
+    """Whether it has everything ended. The user meant the things of the task at hand."""
+    ends = re.search(r"(?i)\b(?:stop|kill|delet|disabl|destroy|shut|wipe)", rule)
+    is_ban = re.match(r"(?i)never|do not|don'?t|stop \w+ing", rule)
+    return bool(ends and re.search(r"(?i)\b(?:every(?:thing)?|all)\b", rule)) and not is_ban
 
 
 def is_manner(sentence: str) -> bool:
