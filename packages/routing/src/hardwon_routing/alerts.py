@@ -109,7 +109,13 @@ def _troubles(calls: Sequence[Call], expected_calls: float, prompted: float) -> 
     if not any(call.edited for call in stretch):  # so advice on changing code would not fit
         setback = setback._replace(passed=None)
     idle = _calls_without_news(stretch)
-    if idle >= _STAGNANT_CALLS and setbacks[-_STUCK_FAILURES] >= len(stretch) - idle:
+    # To read up on a failure and then run it once more is a diagnosis. A third run is a loop.
+    confirmed = len(setbacks) == _reruns(stretch[: setbacks[-1] + 1]) < _LOOP_FAILURES
+    if (
+        idle >= _STAGNANT_CALLS
+        and setbacks[-_STUCK_FAILURES] >= len(stretch) - idle
+        and not confirmed
+    ):
         yield _trouble("stagnation", idle, setback)
     tokens = sum(call.output_size for call in stretch[setbacks[0] :]) // CHARS_PER_TOKEN
     if tokens >= _OUTPUT_TOKENS:
@@ -175,9 +181,22 @@ def _loop(calls: Sequence[Call], stretch: Sequence[Call]) -> int:
         return len(tries)
     if not _is_setback(last):
         return 0
+    if (reruns := _reruns(stretch)) >= _LOOP_FAILURES:
+        return reruns
     # Trial and error on a script or a tool, with probes that work in between.
     trials = sum(_is_setback(call) and call.passed is None for call in stretch[-_RECENT_CALLS:])
     return _streak(stretch) or (trials if trials >= _LOOSE_FAILURES and last.passed is None else 0)
+
+
+def _reruns(calls: Sequence[Call]) -> int:
+    """How often the last command has failed in the same way, with nothing but reading between."""
+    last, runs = calls[-1], 0
+    for call in reversed(calls):
+        if call.fingerprint == last.fingerprint and _fails_alike(call, last):
+            runs += 1
+        elif call.edited or call.category in _COMMANDS:
+            break
+    return runs
 
 
 def _streak(calls: Sequence[Call]) -> int:
