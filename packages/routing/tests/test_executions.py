@@ -67,7 +67,7 @@ def alerts(letters, expected=0, seconds=1):
     ("letters", "alert"),
     [
         ("fff", ("failure_loop", 3)),
-        ("f" + "r" * 16 + "frf", ("failure_loop", 20)),
+        ("T" + "r" * 16 + "TrT", ("failure_loop", 20)),
         ("eTeTreT", ("failure_loop", 7)),
         ("eFeFreFeFeF", ("failure_loop", 11)),
         ("XrYreX", ("failure_loop", 6)),

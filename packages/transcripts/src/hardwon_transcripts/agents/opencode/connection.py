@@ -76,7 +76,7 @@ class Connection:
         # A reading may be started in one thread and finished in another.
         db = self._db = sqlite3.connect(
             f"{uri}?mode=ro&{option}",
-            LOCK_SECONDS,
+            timeout=LOCK_SECONDS,
             isolation_level=None,
             check_same_thread=False,
             uri=True,
