@@ -31,6 +31,7 @@ KINDS = {
     "X": {"category": "run", "status": "failed", "error": "Error: no such table"},
     "Y": {"category": "run", "status": "failed", "error": "Error: no such column"},
     "T": {"category": "test", "status": "failed", "passed": False, "error": "KeyError: 'a'"},
+    "=": {"category": "test", "status": "failed", "error": "KeyError: 'a'", "fingerprint": b"test"},
     "U": {"category": "test", "status": "failed", "passed": False, "error": "KeyError: 'u'"},
     "V": {"category": "lint", "status": "failed", "passed": False, "error": "unused name"},
     "?": {"category": "test", "passed": False, "error": "failed"},
@@ -67,7 +68,7 @@ def alerts(letters, expected=0, seconds=1):
     ("letters", "alert"),
     [
         ("fff", ("failure_loop", 3)),
-        ("T" + "r" * 16 + "TrT", ("failure_loop", 20)),
+        ("=" + "r" * 16 + "=r=", ("failure_loop", 20)),
         ("eTeTreT", ("failure_loop", 7)),
         ("eFeFreFeFeF", ("failure_loop", 11)),
         ("XrYreX", ("failure_loop", 6)),
