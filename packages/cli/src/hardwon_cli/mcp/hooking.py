@@ -25,6 +25,8 @@ class HookingServer(MCPServer[Connection]):
             return await super().call_tool(name, arguments, context)
         meta = dict(context.request_context.meta or {}) if context else {}
         service = HookService(is_alone=False)
-        asyncio.get_running_loop().call_later(LINGER_SECONDS, service.close)
+        # The task also ends when the server does. Until then its timer keeps it alive.
+        lingering = asyncio.create_task(asyncio.sleep(LINGER_SECONDS))
+        lingering.add_done_callback(lambda _: service.close())
         reply = respond(service, [str(arguments.get("agent"))], lambda: arguments | {"_meta": meta})
         return CallToolResult(content=[TextContent(type="text", text=reply)])
