@@ -113,6 +113,7 @@ def test_what_one_agent_learned_reaches_another(teacher, learner, machine):
     [request] = learner.play(SIMILAR_PROMPT)
 
     assert likely_files(request)[0] == INVOICE
+    assert "AssertionError" not in request.partition(CONTEXT)[2]  # one task met it, and no more
     assert machine.rows("SELECT agent FROM sessions ORDER BY id") == [
         (teacher.name,),
         (learner.name,),

@@ -109,13 +109,8 @@ def _troubles(calls: Sequence[Call], expected_calls: float, prompted: float) -> 
     if not any(call.edited for call in stretch):  # so advice on changing code would not fit
         setback = setback._replace(passed=None)
     idle = _calls_without_news(stretch)
-    # To read up on a failure and then run it once more is a diagnosis. A third run is a loop.
-    confirmed = len(setbacks) == _reruns(stretch[: setbacks[-1] + 1]) < _LOOP_FAILURES
-    if (
-        idle >= _STAGNANT_CALLS
-        and setbacks[-_STUCK_FAILURES] >= len(stretch) - idle
-        and not confirmed
-    ):
+    is_stagnant = idle >= _STAGNANT_CALLS and setbacks[-_STUCK_FAILURES] >= len(stretch) - idle
+    if is_stagnant and not _is_diagnosis(stretch, setbacks):
         yield _trouble("stagnation", idle, setback)
     tokens = sum(call.output_size for call in stretch[setbacks[0] :]) // CHARS_PER_TOKEN
     if tokens >= _OUTPUT_TOKENS:
@@ -186,6 +181,12 @@ def _loop(calls: Sequence[Call], stretch: Sequence[Call]) -> int:
     # Trial and error on a script or a tool, with probes that work in between.
     trials = sum(_is_setback(call) and call.passed is None for call in stretch[-_RECENT_CALLS:])
     return _streak(stretch) or (trials if trials >= _LOOSE_FAILURES and last.passed is None else 0)
+
+
+def _is_diagnosis(stretch: Sequence[Call], setbacks: Sequence[int]) -> bool:
+    """Whether the agent only read up on a failure and ran it once more. A third run is a loop."""
+    runs = _reruns(stretch[: setbacks[-1] + 1])
+    return runs == len(setbacks) and runs < _LOOP_FAILURES
 
 
 def _reruns(calls: Sequence[Call]) -> int:

@@ -27,7 +27,8 @@ def _check_agent(installer: Installer, site: Site) -> list[Checkup]:
     present = [part for part in parts if part.is_present()]
     places = [shown(part.path, site.tree) for part in present if not part.optional]
     plugin = installer.has_plugin(site)
-    if not plugin and not any(p in present and not p.optional for p in own_parts(installer, site)):
+    own = own_parts(installer, site) if places else []  # which looks at every other agent's files
+    if not plugin and not any(part in present and not part.optional for part in own):
         return []
     # The plugin supplies every part, so only the files that are present are checked.
     expected = present if plugin else parts

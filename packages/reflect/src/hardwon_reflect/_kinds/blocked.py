@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, utils
@@ -29,7 +28,6 @@ from hardwon_transcripts.events import Blocker, ToolCall
 _QUESTIONS = {tool for agent in AGENTS.values() for tool in agent.questions}
 _QUOTES = 3
 _EXPLAINING_WORDS = 4
-_REMEMBERED_REASONS = 256  # a hook gives the same one again and again
 _REASON_CHARS = 220
 _DECORATION = r"[\u2500-\u27bf\U0001f300-\U0001faff\ufe0f]|[*#=-]{2,}(?![a-z])|\*\*"
 _ALARM = (
@@ -228,7 +226,6 @@ def _caution(cases: Sequence[Sighting[RefusedCall]], history: ProjectHistory) ->
     return f"Ask before {_doing(most)}." if recurring and _doing(most) else ""
 
 
-@lru_cache(_REMEMBERED_REASONS)
 def _message(reason: str) -> str:
     """A hook's own words, without the alarm before them, and as many sentences as fit."""
     if excerpts.POSSIBLE_SECRET in reason:

@@ -22,11 +22,14 @@ def project_files() -> list[str]:
 
 def project_target(agents: Iterable[str], *, has_shared_file: bool) -> str:
     """The file for a new rule in a project that uses these agents."""
-    used = [AGENTS.get(name) for name in set(agents)]
-    read = [{agent.project_file, *agent.also_reads} if agent else set() for agent in used]
-    own = (agent.project_file for agent in used if agent and agent.project_file != SHARED_FILE)
-    read_by_all = (file for file in own if all(file in files for files in read))
-    return SHARED_FILE if has_shared_file else next(read_by_all, SHARED_FILE)
+    names = set(agents)
+    if has_shared_file or not names <= AGENTS.keys():
+        return SHARED_FILE
+    used = [AGENTS[name] for name in names]
+    for file in {agent.project_file for agent in used} - {SHARED_FILE}:
+        if all(file in (agent.project_file, *agent.also_reads) for agent in used):
+            return file
+    return SHARED_FILE
 
 
 def user_target(agents: Iterable[str]) -> str:

@@ -50,8 +50,9 @@ def ended_command(payload: Payload, session: str) -> "EndedCommand | None":
     is_poll = text(payload, "toolName", "tool_name") in tools.POLLS
     if not is_poll or tools.shell_result(_result_text(payload)).exit_code is None:
         return None
-    home = os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
-    path = os.path.join(home, "session-state", os.path.basename(session), "events.jsonl")
+    from hardwon_transcripts.agents.copilot.record import AGENT  # few hooks get this far
+
+    path = os.path.join(AGENT.home(), "session-state", os.path.basename(session), "events.jsonl")
     return EndedCommand(path, payload)
 
 

@@ -131,9 +131,10 @@ def _read_file(
             case "session.shutdown" if not line.agent_id:
                 counter.add_totals(mapping(data, "modelMetrics"), key, time)
             case "user.message":
-                name = name or title(_typed(line))
+                typed = _typed(line)
+                name = name or title(typed)
                 if conversation:
-                    conversation.add_prompt(_typed(line), key, time)
+                    conversation.add_prompt(typed, key, time)
         if conversation:
             conversation.add(line.type, data, key, time)
     return counter, name
